@@ -492,6 +492,203 @@ PERFDATA_API const perfdata_section *perfdata_section_at(const perfdata_reader *
 /* A feature by its bit; NULL if the capture lacks it or it could not be read. */
 PERFDATA_API const perfdata_section *perfdata_feature(const perfdata_reader *reader, uint32_t bit);
 
+/* ---- Writing ----
+ *
+ * Create a writer, add events, features and records, then finish and close it. A call that would
+ * put an error in the capture is refused with the verdict that the reader would give: it writes
+ * nothing, and the writer stays usable. After PERFDATA_IO, or a lack of memory, every call fails.
+ * Writing to a closed pipe raises SIGPIPE, unless the program ignores that signal. */
+
+typedef struct perfdata_writer perfdata_writer;
+
+/* Bits of perfdata_write_options.flags. */
+enum {
+    /* Also refuse what would be a warning. */
+    PERFDATA_WRITE_STRICT = 1 << 0,
+    /* Write pipe mode, which needs no seeking. */
+    PERFDATA_WRITE_PIPE = 1 << 1,
+    /* The capture's byte order; with neither, the host's. */
+    PERFDATA_WRITE_LITTLE_ENDIAN = 1 << 2,
+    PERFDATA_WRITE_BIG_ENDIAN = 1 << 3,
+    /* Compress into type 83, which needs perf 6.16, rather than type 81. */
+    PERFDATA_WRITE_COMPRESSED2 = 1 << 4,
+    /* perfdata_create() may replace an existing file. */
+    PERFDATA_WRITE_REPLACE = 1 << 5,
+    /* The file takes its name with the first record and stays even if it is never finished, so
+     * that what was flushed can be repaired. */
+    PERFDATA_WRITE_KEEP_UNFINISHED = 1 << 6,
+    /* Do not wait for the file to reach the disk. */
+    PERFDATA_WRITE_NO_SYNC = 1 << 7
+};
+
+#define PERFDATA_MAX_LEVEL 22
+#define PERFDATA_DEFAULT_FRAME_SIZE (UINT64_C(1) << 20)
+
+typedef struct perfdata_write_options {
+    uint64_t size;
+    uint32_t flags;      /* PERFDATA_WRITE_* */
+    uint32_t threads;    /* as for reading; the bytes written do not depend on it */
+    uint64_t target;     /* a PERFDATA_RELEASE(): refuse what that perf cannot read */
+    uint64_t level;      /* of zstd, 1 to PERFDATA_MAX_LEVEL; 0 writes plain records */
+    uint64_t frame_size; /* record bytes after which a zstd frame is closed; at most 1 GiB */
+} perfdata_write_options;
+
+/* What has been written so far. Compressed bytes count once their frame is in the output. */
+typedef struct perfdata_written {
+    uint64_t records, samples; /* as a reader will count them */
+    uint64_t output_bytes;
+    uint64_t compressed_records, frames, packed_bytes, unpacked_bytes;
+    const char *error;         /* why the last failed call failed, in one line, or "" */
+    const perfdata_rule *rule; /* the rule that it would have broken, or NULL */
+    /* Where the system has no unnamed files, the file that a signal handler should unlink; else
+     * NULL. It does not change before perfdata_writer_close(). */
+    const char *temporary_path;
+} perfdata_written;
+
+/* The machine and command that a capture describes. NULL and 0 leave that feature out. */
+typedef struct perfdata_host {
+    size_t size;
+    const char *hostname, *osrelease, *version, *arch, *cpudesc;
+    const char *const *cmdline; /* ends with NULL */
+    uint32_t cpus_available, cpus_online;
+    uint64_t total_mem; /* in KiB */
+} perfdata_host;
+
+/* The body of an MMAP2 record. With a build id, the device and inode are not stored. */
+typedef struct perfdata_mapping {
+    size_t size;
+    const char *filename;
+    uint64_t addr, len, pgoff;
+    uint32_t prot, flags;
+    uint32_t maj, min;
+    uint64_t ino, ino_generation;
+    const uint8_t *build_id;
+    size_t build_id_size; /* at most 20 */
+} perfdata_mapping;
+
+/* Start a capture that appears under `path`, with mode 0600, only when it is finished and synced.
+ * A device or FIFO is written directly. `options` may be NULL.
+ *
+ * After a failure *writer holds the reason and must be closed; it is NULL only if there was no
+ * memory for it. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status
+perfdata_create(const char *path, const perfdata_write_options *options, perfdata_writer **writer);
+
+/* Likewise from a descriptor's current position. File mode needs one that can be seeked, and is
+ * not in append mode. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status
+perfdata_create_fd(int fd, const perfdata_write_options *options, perfdata_writer **writer);
+
+/* Add an event, before any record of it. Events are numbered from 0 in the order of these calls.
+ * The attr is stored without its zero tail, so that old perf reads it. `name` and `ids` may be
+ * NULL; names make up the EVENT_DESC feature. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_write_event(perfdata_writer *writer,
+                                                                      const perfdata_attr *attr,
+                                                                      const char *name,
+                                                                      const uint64_t *ids,
+                                                                      size_t id_count);
+
+/* Add HOSTNAME, OSRELEASE, VERSION, ARCH, NRCPUS, CPUDESC, TOTAL_MEM and CMDLINE. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_write_host(perfdata_writer *writer,
+                                                                     const perfdata_host *host);
+
+/* Add a feature as it is to be stored, in the capture's byte order; each bit once. In pipe mode it
+ * must fit a record. COMPRESSED is the writer's own. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_write_feature(perfdata_writer *writer,
+                                                                        uint32_t bit,
+                                                                        const void *bytes,
+                                                                        size_t size);
+
+/* Add one record as it is to be stored, header included, in the capture's byte order. The payload
+ * that an AUXTRACE or HEADER_TRACING_DATA record announces must follow, in any number of pieces. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_write_record(perfdata_writer *writer,
+                                                                       const void *bytes,
+                                                                       size_t size);
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_write_payload(perfdata_writer *writer,
+                                                                        const void *piece,
+                                                                        size_t size);
+
+/* Add a SAMPLE with the fields that the event's attr asks for. An id of 0 stands for the event's
+ * first. `misc` holds the CPU mode: 1 for the kernel, 2 for user space. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status
+perfdata_write_sample(perfdata_writer *writer, size_t event, const perfdata_sample *sample);
+
+/* Add a COMM, MMAP2, FORK or EXIT. `task` gives its misc, pid, tid, time and sample_id. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_write_comm(perfdata_writer *writer,
+                                                                     size_t event,
+                                                                     const perfdata_sample *task,
+                                                                     const char *comm);
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status
+perfdata_write_mmap2(perfdata_writer *writer, size_t event, const perfdata_sample *task,
+                     const perfdata_mapping *mapping);
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_write_fork(perfdata_writer *writer,
+                                                                     size_t event,
+                                                                     const perfdata_sample *task,
+                                                                     uint32_t ppid, uint32_t ptid);
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_write_exit(perfdata_writer *writer,
+                                                                     size_t event,
+                                                                     const perfdata_sample *task,
+                                                                     uint32_t ppid, uint32_t ptid);
+
+/* Add a FINISHED_ROUND: no later record is older than the newest before the previous round's end.
+ * Without rounds, a reader that sorts must hold the whole capture. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_write_round(perfdata_writer *writer);
+
+/* Close the open zstd frame and hand every record so far to the system, where it survives the
+ * death of the process. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_flush(perfdata_writer *writer);
+
+/* Complete the capture. Nothing can be added afterwards. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_finish(perfdata_writer *writer);
+
+/* It lasts until perfdata_writer_close(), and is updated in place. It accepts a NULL writer. */
+PERFDATA_API const perfdata_written *perfdata_written_by(const perfdata_writer *writer);
+
+/* Free the writer, which may be NULL, and remove a file that was not finished. Fails with
+ * PERFDATA_IO if something could not be released. */
+PERFDATA_API perfdata_status perfdata_writer_close(perfdata_writer *writer);
+
+/* ---- Rewriting ---- */
+
+typedef enum perfdata_change_kind {
+    PERFDATA_KEPT = 0,    /* carried over */
+    PERFDATA_CHANGED = 1, /* carried over in another form, with the same meaning */
+    PERFDATA_DROPPED = 2, /* sound, but the output has no place for it */
+    PERFDATA_LOST = 3,    /* damaged or missing in the input */
+    PERFDATA_ASSUMED = 4  /* not in the input, but perf needs it */
+} perfdata_change_kind;
+
+/* One line of a rewrite's report. Valid during the callback. */
+typedef struct perfdata_change {
+    perfdata_change_kind kind;
+    const char *message;       /* what, how much and why */
+    const perfdata_rule *rule; /* the rule behind it, or NULL */
+} perfdata_change;
+
+/* Bits of perfdata_rewrite_options.flags. */
+enum {
+    /* Save what is whole from damaged input, rather than refuse it. Open the reader with
+     * PERFDATA_READ_SALVAGE. */
+    PERFDATA_REWRITE_REPAIR = 1 << 0
+};
+
+typedef struct perfdata_rewrite_options {
+    uint64_t size;
+    uint64_t flags; /* PERFDATA_REWRITE_* */
+    /* Called for each line of the report, once the output is complete. */
+    void (*on_change)(void *user, const perfdata_change *change);
+    void *user;
+} perfdata_rewrite_options;
+
+/* Copy a capture from a reader that was just opened to a writer that was just created, and finish
+ * the writer. The output has the input's byte order; its container, compression and target are the
+ * writer's. A directory's records are merged in time order. `options` may be NULL.
+ *
+ * PERFDATA_OK means that a valid capture was written. Otherwise perfdata_written_by() says why;
+ * if the input is at fault, the status is its verdict. Close both handles either way. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_rewrite(
+    perfdata_reader *reader, perfdata_writer *writer, const perfdata_rewrite_options *options);
+
 #ifdef __cplusplus
 }
 #endif
