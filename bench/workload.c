@@ -22,8 +22,8 @@
 #define NAMED __attribute__((noinline))
 
 enum {
-    ITEMS = 128,
-    MAX_DEPTH = 6,
+    ITEMS = 160,
+    MAX_DEPTH = 4,
     STEPS_PER_CLOCK_READ = 64,
     NOISE_WORDS = 2048 /* twice the 8 KiB that perf copies by default */
 };
@@ -33,7 +33,6 @@ struct job {
     bool random_stack;
     uint64_t state;
     uint64_t result;
-    uint32_t items[ITEMS];
 };
 
 static uint64_t next_random(struct job *job)
@@ -44,45 +43,51 @@ static uint64_t next_random(struct job *job)
     return job->state;
 }
 
-static NAMED void parse_numbers(struct job *job)
+static NAMED void parse_numbers(struct job *job, uint32_t *items)
 {
     for (size_t i = 0; i < ITEMS; i++) {
         uint32_t number = 0;
         for (uint64_t digits = next_random(job); digits != 0; digits /= 10)
             number = number * 10 + (uint32_t)(digits % 10);
-        job->items[i] = number;
+        items[i] = number;
     }
 }
 
-static NAMED void sort_items(struct job *job)
+static NAMED void sort_items(uint32_t *items)
 {
     for (size_t i = 1; i < ITEMS; i++) {
-        uint32_t item = job->items[i];
+        uint32_t item = items[i];
         size_t place = i;
-        for (; place > 0 && job->items[place - 1] > item; place--)
-            job->items[place] = job->items[place - 1];
-        job->items[place] = item;
+        for (; place > 0 && items[place - 1] > item; place--)
+            items[place] = items[place - 1];
+        items[place] = item;
     }
 }
 
-static NAMED void hash_items(struct job *job)
+static NAMED void hash_items(struct job *job, const uint32_t *items)
 {
     for (int pass = 0; pass < 32; pass++)
         for (size_t i = 0; i < ITEMS; i++)
-            job->result = (job->result ^ job->items[i]) * UINT64_C(0x100000001b3);
+            job->result = (job->result ^ items[i]) * UINT64_C(0x100000001b3);
+}
+
+/* The items live on the stack, so that copies of it compress about as a real program's do. */
+static NAMED void run_batch(struct job *job)
+{
+    uint32_t items[ITEMS];
+
+    parse_numbers(job, items);
+    sort_items(items);
+    hash_items(job, items);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is what varies the call chains. */
 static NAMED void descend(struct job *job, uint64_t depth)
 {
-    if (depth > 0) {
+    if (depth > 0)
         descend(job, depth - 1);
-    } else {
-        parse_numbers(job);
-        sort_items(job);
-    }
-    if (depth % 4 == 0)
-        hash_items(job);
+    else
+        run_batch(job);
     job->result++;
 }
 
