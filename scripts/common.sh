@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# What ./dev and the scripts share: configuring, building and testing a build folder.
+# Nothing here reads standard input, and only test results go to standard output.
+
+root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
+export PYTHONDONTWRITEBYTECODE=1
+
+# shellcheck source=scripts/packages.sh
+. "$root/scripts/packages.sh"
+
+say() {
+    echo "dev: $*" >&2
+}
+
+# The status is none of perfdata's own, so that a broken build is never taken for a verdict.
+die() {
+    say "$@"
+    exit 125
+}
+
+# The system's Python sees the modules that packages install; one earlier on PATH may not.
+python() {
+    PATH=/usr/bin:$PATH command python3 "$@"
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1 </dev/null) && return
+    printf '%s\n' "$output" >&2
+    die "this failed: $*"
+}
+
+# Both ends of `./dev run ... | ./dev run ...` build in the same folder at once.
+locked() {
+    mkdir -p "$1"
+    quietly flock "$1" "${@:2}"
+}
+
+# configure FOLDER [MESON OPTION...]: does nothing if the folder already has these options.
+configure() {
+    local folder=$1 stamp=$1/dev-options
+    shift
+    set -- "$@" ${PERFDATA_WERROR:+-Dwerror=true}
+    if [ ! -f "$folder/build.ninja" ]; then
+        locked "$folder" meson setup "$@" "$folder" "$root"
+    elif [ ! -f "$stamp" ] || [ "$(<"$stamp")" != "$*" ]; then
+        locked "$folder" meson setup --reconfigure "$@" "$folder" "$root"
+    fi
+    echo "$*" >"$stamp"
+}
+
+# build FOLDER [TARGET...]
+build() {
+    if [ ! -f "$1/.ninja_log" ]; then
+        say "building in $1"
+        [ -f "$1/build.ninja" ] || configure "$1"
+    fi
+    locked "$1" ninja -j "$(nproc)" -C "$@"
+}
+
+# run_tests FOLDER [MESON TEST ARGUMENT...]: ends with the count of test cases.
+run_tests() {
+    local folder=$1 status=0
+    shift
+    rm -f "$folder/meson-logs/testlog.json"
+    meson test -C "$folder" --no-rebuild --print-errorlogs --num-processes "$(nproc)" "$@" ||
+        status=$?
+    if [ -f "$folder/meson-logs/testlog.json" ]; then
+        python "$root/scripts/count_tests.py" "$folder/meson-logs/testlog.json"
+    fi
+    return "$status"
+}

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Runs the tests, built by clang, under AddressSanitizer with UBSan, and under ThreadSanitizer.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/common.sh"
+
+# sanitize NAME SANITIZERS [MESON TEST ARGUMENT...]
+sanitize() {
+    local folder=$root/build-$1 status=0
+    CC=clang configure "$folder" -Dtests=enabled -Db_sanitize="$2" -Db_lundef=false \
+        -Doptimization=1 -Ddebug=true -Dc_args=-fno-sanitize-recover=all
+    build "$folder"
+
+    # Reports go to files, so that one counts even if the test expected the program to fail.
+    rm -rf "$folder/reports"
+    mkdir "$folder/reports"
+    local options="log_path='$folder/reports/report':exitcode=99"
+    export ASAN_OPTIONS=$options:allocator_may_return_null=1:detect_stack_use_after_return=1
+    export UBSAN_OPTIONS=$options:print_stacktrace=1
+    export TSAN_OPTIONS=$options:allocator_may_return_null=1
+    run_tests "$folder" --timeout-multiplier 10 "${@:3}" || status=$?
+    if grep -rlE 'ERROR: |WARNING: ThreadSanitizer|runtime error' "$folder/reports" |
+        head -n 5 | xargs -r -d '\n' cat | grep '' >&2; then
+        say "the sanitizer's reports are in $folder/reports"
+        status=1
+    fi
+    return "$status"
+}
+
+need build test sanitizers
+[ $# -gt 0 ] || set -- address thread
+for kind in "$@"; do
+    case $kind in
+    address) sanitize asan address,undefined --no-suite docs ;;
+    thread) sanitize tsan thread --no-suite docs --no-suite heavy --no-suite live ;;
+    *) die "there is no sanitizer '$kind': choose address or thread" ;;
+    esac
+done
