@@ -5,5 +5,7 @@ perfdata_command += '"@0@"'.format(perfdata_exe.full_path())
 
 test_env = environment()
 test_env.set('PERFDATA', ' '.join(perfdata_command))
+test_env.set('PERFDATA_BUILD', meson.project_build_root())
 test_env.set('PYTHONDONTWRITEBYTECODE', '1')
 
+subdir('layers')
