@@ -61,13 +61,28 @@ build() {
 
 # run_tests FOLDER [MESON TEST ARGUMENT...]: ends with the count of test cases.
 run_tests() {
-    local folder=$1 status=0
+    local folder=$1 status=0 log
     shift
-    rm -f "$folder/meson-logs/testlog.json"
+    rm -f "$folder"/meson-logs/testlog*.json
     meson test -C "$folder" --no-rebuild --print-errorlogs --num-processes "$(nproc)" "$@" ||
         status=$?
-    if [ -f "$folder/meson-logs/testlog.json" ]; then
-        python "$root/scripts/count_tests.py" "$folder/meson-logs/testlog.json"
-    fi
+    for log in "$folder"/meson-logs/testlog*.json; do
+        [ ! -f "$log" ] || python "$root/scripts/count_tests.py" "$log"
+    done
     return "$status"
+}
+
+# compiled_tests FOLDER: the tests that are C programs, less the suites that are too slow, or too
+# close to the machine, for an emulator.
+compiled_tests() {
+    meson introspect --tests "$1" | jq -r --arg folder "$1/" '.[]
+        | select(.cmd[0] | startswith($folder))
+        | select(.suite | any(endswith(":heavy") or endswith(":live")) | not)
+        | .name'
+}
+
+# The optimised build with debugging information, which valgrind and abidw read.
+build_debug() {
+    CC=gcc configure "$root/build-debug" -Dtests=enabled -Ddebug=true
+    build "$root/build-debug"
 }

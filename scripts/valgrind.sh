@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Runs the C tests, `check` on the whole corpus, and a sample of each other command under valgrind.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+. "$(dirname "$0")/common.sh"
+
+valgrind="valgrind --quiet --error-exitcode=99 --leak-check=full --fair-sched=try"
+folder=$root/build-debug
+program=$(printf %q "$folder/src/perfdata")
+
+need build test valgrind
+build_debug
+mapfile -t tests < <(compiled_tests "$folder")
+run_tests "$folder" --wrapper "$valgrind" --timeout-multiplier 30 "${tests[@]}"
+python "$root/scripts/same_results.py" "$program" "$valgrind $program" 90
