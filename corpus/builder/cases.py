@@ -1,0 +1,118 @@
+"""A case: a capture, and the result that its recipe says a reader must give.
+
+The name says what is tested. RULE-ID--variant breaks that rule; RULE-ID--ok-variant is as near to
+doing so as a file can come; a stem in lower case is a topic, and breaks no rule unless `also` says.
+"""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Mapping, Optional, Sequence, Union
+
+from digest import Tally
+
+from .containers import Capture, Image, Place
+from .streams import Delivery
+
+
+@dataclass(frozen=True)
+class Case:
+    verdict: ClassVar[str]
+
+    name: str
+    about: str
+    capture: Union[Capture, bytes]
+    at: Optional[Place] = "mark"  # where the rule is broken; None if that has no one place
+    cut: Optional[Place] = None  # the file ends here
+    readable: bool = True  # False: the fault comes before any record is delivered
+    also: Sequence[str] = ()  # rules that cannot be kept while this one is broken
+    field_offset: Optional[int] = None
+    options: Sequence[str] = field(default_factory=tuple)
+    dialect: Optional[str] = None
+
+    @property
+    def path(self) -> str:
+        return f"{self.verdict}/{self.name}"
+
+    def image(self) -> Image:
+        if isinstance(self.capture, bytes):
+            return Image({"": [self.capture]})
+        image = self.capture.build()
+        if self.cut is not None:
+            image = image.cut(image.locate(self.cut).offset)
+        if not self.readable:
+            image.deliveries, image.before_zstd = [], None
+        return image
+
+    def expectation(self, image: Image, area: str) -> dict[str, Any]:
+        stem, variant = self.name.split("--")
+        obeys = stem.isupper() and variant.startswith("ok-")
+        findings = [self._finding(stem, image)] if stem.isupper() and not obeys else []
+        result = {
+            "about": self.about, "area": area, "options": list(self.options) or None,
+            "verdict": self.verdict, "findings": findings + [{"rule": rule} for rule in self.also],
+            "obeys": stem if obeys else None, "dialect": self.dialect,
+            **totals(image.deliveries), "without_zstd": _without_zstd(image),
+        }
+        return _given(result)
+
+    def _finding(self, rule: str, image: Image) -> dict[str, Any]:
+        location = {} if self.at is None else asdict(image.locate(self.at))
+        return _given({"rule": rule, **location, "field_offset": self.field_offset})
+
+    def write(self, root: Path, area: str) -> None:
+        image = self.image()
+        for name, parts in image.files.items():
+            _write_sparse(root / f"{self.path}.data" / name, parts)
+        expectation = json.dumps(self.expectation(image, area), indent=1) + "\n"
+        (root / f"{self.path}.expect.json").write_bytes(expectation.encode())
+
+
+class Valid(Case):
+    verdict = "valid"
+
+
+class Invalid(Case):
+    verdict = "invalid"
+
+
+class Truncated(Case):
+    verdict = "truncated"
+
+
+class Unsupported(Case):
+    verdict = "unsupported"
+
+
+class Limit(Case):
+    verdict = "limit"
+
+
+def totals(deliveries: Sequence[Delivery]) -> dict[str, Any]:
+    tally = Tally()
+    for delivery in deliveries:
+        tally.add(delivery.type, delivery.stored, delivery.times)
+    return {"records": tally.records, "samples": tally.samples, "digest": tally.digest}
+
+
+def _without_zstd(image: Image) -> Optional[dict[str, Any]]:
+    if image.before_zstd is None:
+        return None
+    finding = _given({"rule": "ZSTD-DISABLED", **asdict(image.places["compressed"])})
+    return {"verdict": "unsupported", "findings": [finding],
+            **totals(image.deliveries[:image.before_zstd])}
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _write_sparse(path: Path, parts: Sequence[Union[bytes, int]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        for part in parts:
+            if isinstance(part, int):
+                file.seek(file.tell() + part)
+            else:
+                file.write(part)
+        file.truncate()
