@@ -1,6 +1,7 @@
 """The count and digest of a capture's records, as spec/digest.md defines them."""
 
 import hashlib
+from typing import Any
 
 SAMPLE = 9
 # HEADER_ATTR, FINISHED_ROUND and HEADER_FEATURE say how records are stored, not what was recorded.
@@ -26,3 +27,6 @@ class Tally:
     @property
     def digest(self) -> str:
         return f"{self._sum % 2**256:064x}"
+
+    def totals(self) -> dict[str, Any]:
+        return {"records": self.records, "samples": self.samples, "digest": self.digest}

@@ -29,6 +29,7 @@ class Case:
     field_offset: Optional[int] = None
     options: Sequence[str] = field(default_factory=tuple)
     dialect: Optional[str] = None
+    digest: bool = True  # False: there are too many bytes to ask a reader for theirs
 
     @property
     def path(self) -> str:
@@ -54,7 +55,7 @@ class Case:
             "obeys": stem if obeys else None, "dialect": self.dialect,
             **totals(image.deliveries), "without_zstd": _without_zstd(image),
         }
-        return _given(result)
+        return _given(result if self.digest else {**result, "digest": None})
 
     def _finding(self, rule: str, image: Image) -> dict[str, Any]:
         location = {} if self.at is None else asdict(image.locate(self.at))
@@ -92,7 +93,7 @@ def totals(deliveries: Sequence[Delivery]) -> dict[str, Any]:
     tally = Tally()
     for delivery in deliveries:
         tally.add(delivery.type, delivery.stored, delivery.times)
-    return {"records": tally.records, "samples": tally.samples, "digest": tally.digest}
+    return tally.totals()
 
 
 def _without_zstd(image: Image) -> Optional[dict[str, Any]]:

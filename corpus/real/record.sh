@@ -30,6 +30,7 @@ capture() {
     chmod -R a+rX perf.data
     rm -rf "${here:?}/$name"
     mv perf.data "$here/$name"
+    "$here/expect.py" ./perf "$here/$name" "perf record -q -N --no-bpf-event $* ./workload"
 }
 
 capture plain -e cpu-clock:u -g

@@ -29,7 +29,7 @@ def unpacked() -> Iterator[Case]:
     rest = Packed([LARGEST], Raw(44), Rle(), times=2**32 // len(LARGEST))
     last = Packed([bad(EVENT.sample())], Raw())
     yield Invalid("RECORD-SHORT--past-4-gib-unpacked", "A fault after 4 GiB of sound samples.",
-                  File([first, rest, last], [EVENT_WITH_RAW]))
+                  File([first, rest, last], [EVENT_WITH_RAW]), digest=False)
 
 
 def buffer_edges() -> Iterator[Case]:
@@ -38,7 +38,7 @@ def buffer_edges() -> Iterator[Case]:
     records = [sample] * (33 * 2**20 // len(sample)) + [ROUND]
     for name, container in (("file", File), ("pipe", Pipe)):
         yield Valid(f"large--33-mib-{name}", "Records across every buffer edge up to 32 MiB.",
-                    container(records, [EVENT_WITH_RAW]))
+                    container(records, [EVENT_WITH_RAW]), digest=False)
 
 
 def many_files() -> Iterator[Case]:

@@ -168,8 +168,8 @@ def values() -> Iterator[Case]:
 def spare_bytes() -> Iterator[Case]:
     yield Valid("RECORD-TRAILING--kernel", "8 bytes between LOST's fields and its trailer.",
                 _after_run(odd(EVENT.record(Type.LOST, u64(11, 42, 1)))))
-    yield Valid("RECORD-TRAILING--user", "8 bytes after STAT_ROUND's fields.",
-                _after_run(odd(Record(Type.STAT_ROUND, u64(1, 500, 1)))))
+    yield Valid("RECORD-TRAILING--user", "8 bytes after TIME_CONV's fields.",
+                _after_run(odd(USER_TYPES["time-conv"][0].longer(bytes(8)))))
     yield Valid("RECORD-TRAILING--ok-string-padding", "Padding after a final string is not spare.",
                 _after_run(EVENT.mmap(text("/opt/demo", 64))))
     event = Event(BASIC | S.IDENTIFIER)

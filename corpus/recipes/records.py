@@ -48,7 +48,7 @@ USER_TYPES: Mapping[str, Sequence[Record]] = {
     "build-id": [build_id(fixed("/opt/demo", 20))],
     "id-index": [id_index(11, 12), id_index()],
     "id-index-guests": [Record(Type.ID_INDEX, [id_index(11, 12).body, u64(0, 0, 0, 0)])],
-    "auxtrace-info": [Record(Type.AUXTRACE_INFO, [u32(0, 0), u64(1, 2, 3)])],
+    "auxtrace-info": [Record(Type.AUXTRACE_INFO, [u32(2, 0), u64(8, 31, 1, 0, 1, 0)])],
     "auxtrace": [auxtrace(40), auxtrace(0)],
     "auxtrace-error": [
         Record(Type.AUXTRACE_ERROR, [AUX_ERROR, u32(0), u64(TEXT_START), text("lost trace data")]),
@@ -76,13 +76,15 @@ USER_TYPES: Mapping[str, Sequence[Record]] = {
         [u64(500), u32(1), u16(version, 0), u32(*range(1, count + 1))], 200))]
        for version, count in ((15, 36), (16, 36), (17, 45))},
 }
+STAT_SETTING = [USER_TYPES[name][0] for name in ("thread-map", "cpu-map-list", "stat-config")]
 
 
 def types() -> Iterator[Case]:
     for order in ORDERS:
         for name, records in {**KERNEL, **USER_TYPES}.items():
+            setting = STAT_SETTING if name in ("stat", "stat-round") else []
             yield Valid(f"record--{name}-{order}", f"{Type(records[0].type).name}, then a sample.",
-                        File([*RUN, *records, EVENT.sample()], order=order))
+                        File([*RUN, *setting, *records, EVENT.sample()], order=order))
         for size, pad in ((12, b""), (16, bytes(4))):
             record = tracing_data(tracing_content(order == "big"), pad)
             yield Valid(f"record--tracing-data-{size}-{order}",

@@ -1,0 +1,1 @@
+"""Scores a reader on the corpus. It needs only Python's standard library."""

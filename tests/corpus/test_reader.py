@@ -1,0 +1,57 @@
+"""perfdata passes the whole corpus at full depth."""
+
+import json
+import os
+import shlex
+import subprocess
+import unittest
+
+import recipes
+from adapters import perfdata
+from runner.readers import Job
+from runner.scoring import load, score
+from support import CORPUS, HAS_ZSTD, PERFDATA, script
+
+PROGRAM = shlex.split(os.environ["PERFDATA"])
+PLAIN = [entry for entry in load(CORPUS, not HAS_ZSTD) if "options" not in entry.expected]
+
+
+class Reader(unittest.TestCase):
+    def test_every_file_at_full_depth(self):
+        result = script("run.py", *PERFDATA)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        self.assertIn(f"\n{len(load(CORPUS))} passed, 0 failed", result.stdout)
+        self.assertNotIn("no digest", result.stdout)
+
+    def test_the_number_of_threads_changes_nothing(self):
+        for threads in ("1", "4"):
+            paths = [entry.path for entry in PLAIN]
+            check = subprocess.run([*PROGRAM, "check", "--json", "--threads", threads, *paths],
+                                   capture_output=True, check=False)
+            answers = [json.loads(line) for line in check.stdout.splitlines()]
+            self.assertEqual(len(answers), len(PLAIN), check.stderr)
+            faults = {entry.name: score(entry, answer, "rules").fault
+                      for entry, answer in zip(PLAIN, answers)}
+            self.assertEqual({name: fault for name, fault in faults.items() if fault}, {})
+
+    def test_standard_input_that_cannot_seek_gives_the_same(self):
+        for entry in PLAIN:
+            if entry.expected["area"] in ("header", "pipe", "examples") and entry.path.is_file():
+                check = subprocess.run([*PROGRAM, "check", "--json", "-"], capture_output=True,
+                                       input=entry.path.read_bytes(), check=False)
+                self.assertIsNone(score(entry, json.loads(check.stdout), "rules").fault, entry.name)
+
+    def test_records_come_in_the_order_of_their_last_bytes(self):
+        """The digest ignores order, so this compares with the recipes themselves."""
+        topics = ("directory--", "rounds--", "inner--", "example--")
+        for _, case in recipes.cases():
+            if case.name.startswith(topics):
+                image = case.image()
+                deliveries = image.deliveries[:None if HAS_ZSTD else image.before_zstd]
+                job = Job(CORPUS / f"{case.path}.data", [], True, PROGRAM, 600)
+                self.assertEqual(list(perfdata.records(job)),
+                                 [(each.type, each.stored) for each in deliveries], case.name)
+
+
+if __name__ == "__main__":
+    unittest.main()
