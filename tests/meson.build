@@ -9,3 +9,4 @@ test_env.set('PERFDATA_BUILD', meson.project_build_root())
 test_env.set('PYTHONDONTWRITEBYTECODE', '1')
 
 subdir('layers')
+subdir('corpus')
