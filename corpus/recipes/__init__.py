@@ -1,4 +1,4 @@
-"""The recipes, a module for each area. Every public function of a module yields cases."""
+"""The recipes, a module an area. Each public function of those in AREAS yields cases."""
 
 import importlib
 import inspect

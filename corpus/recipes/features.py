@@ -219,6 +219,9 @@ def values() -> Iterator[Case]:
         "clock-data-version": ("CLOCK_DATA version 2.", F.CLOCK_DATA, [u32(2, 1), u64(1, 1)]),
         "domain-cpu": ("Domains of CPU 2 of two.", F.CPU_DOMAIN_INFO, _domains(cpu=2)),
         "domain-number": ("Domain 1 of one.", F.CPU_DOMAIN_INFO, _domains(domain=1)),
+        "domains": ("Room for 65 domains.", F.CPU_DOMAIN_INFO, u32(17, 65, 0, 0, 1, 0)),
+        "siblings": ("3 sibling lists for two CPUs.", F.CPU_TOPOLOGY,
+                     [strings("0-1"), strings("0", "1", "1")]),
         "memory-ranges": ("256 memory ranges.", F.MEMORY_RANGES, _ranges(256)),
         "pmu-caps": ("513 capabilities.", F.CPU_PMU_CAPS, [u32(513), [string("a", 1)] * 1026]),
     }
@@ -226,8 +229,9 @@ def values() -> Iterator[Case]:
         yield Valid(f"FEATURE-VALUE--{name}", about, _with(bit, content), at=f"feature {bit:d}")
     yield Valid("FEATURE-VALUE--ok-cpus", "2^20 CPUs, all online.",
                 _with(F.NRCPUS, u32(2**20, 2**20)))
-    yield Valid("FEATURE-VALUE--ok-counts", "255 memory ranges and 512 capabilities.",
+    yield Valid("FEATURE-VALUE--ok-counts", "255 memory ranges, 64 domains and 512 capabilities.",
                 File(features={F.MEMORY_RANGES: _ranges(255),
+                               F.CPU_DOMAIN_INFO: u32(17, 64, 0, 0, 1, 0),
                                F.CPU_PMU_CAPS: [u32(512), [string("a", 1)] * 1024]}))
 
 

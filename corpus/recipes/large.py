@@ -5,7 +5,8 @@ from typing import Iterator
 from builder.cases import Case, Invalid, Valid
 from builder.containers import Directory, File, Pipe
 from builder.events import BASIC, EVENT, RUN, Event, S
-from builder.fields import u32
+from builder.features import F
+from builder.fields import Data, pack, string, u32, u64
 from builder.records import ROUND, bad
 from builder.streams import Cut, Packed
 from builder.zstd import Frame, Raw, Rle
@@ -48,3 +49,24 @@ def many_files() -> Iterator[Case]:
                 Directory(members=members))
     yield Valid("large--3000-files", "More files than a process may have open by default.",
                 Directory(members={name: packed[0].records for name, packed in members.items()}))
+
+
+def feature_counts() -> Iterator[Case]:
+    """Both sides of each count that perf limits in a feature."""
+    name = pack(string("0", 1), "little")
+    limits: dict[int, tuple[int, Data, Data]] = {  # the limit, what precedes the count, one entry
+        F.CMDLINE: (2**20, b"", name),
+        F.NUMA_TOPOLOGY: (4096, b"", [u32(0), u64(2, 1), name]),
+        F.PMU_MAPPINGS: (4096, b"", [u32(1), name]),
+        F.CACHE: (32768, u32(1), [u32(1, 64, 64, 8), name * 3]),
+        F.BPF_PROG_INFO: (131072, b"", [u32(0, 0), u64(0)]),
+        F.BPF_BTF: (131072, b"", u32(1, 0)),
+        F.HYBRID_TOPOLOGY: (4096, b"", name * 2),
+        F.PMU_CAPS: (4096, b"", [u32(1), name * 3]),
+    }
+    for bit, (limit, before, entry) in limits.items():
+        for prefix, count in (("ok-", limit), ("", limit + 1)):
+            content = [before, u32(count), pack(entry, "little") * count]
+            yield Valid(f"FEATURE-VALUE--{prefix}count-in-{bit:d}",
+                        f"{count} entries in {F(bit).name}.", File(features={bit: content}),
+                        at=f"feature {bit:d}")
