@@ -10,3 +10,4 @@ test_env.set('PYTHONDONTWRITEBYTECODE', '1')
 
 subdir('layers')
 subdir('corpus')
+subdir('spec')

@@ -1,0 +1,1 @@
+test('spec', python, args: files('test_spec.py'), env: test_env, suite: 'spec')
