@@ -30,6 +30,7 @@ add_project_arguments(
 )
 
 subdir('src')
+subdir('bench')
 
 tests = get_option('tests').disable_auto_if(meson.is_subproject())
 cmocka_dep = dependency('cmocka', required: tests)

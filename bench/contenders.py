@@ -1,0 +1,122 @@
+"""The commands that are timed, each with a way to learn how many samples it saw."""
+
+import json
+import re
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Optional
+
+import recordings
+from inputs import Capture, members, survey
+from programs import BenchError, Word, failure, output_of, perfdata, tool
+
+LIBZSTD = "libzstd alone"
+PERF_STATS = "perf report --stats"
+PERF_DUMP = "perf report -D"
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    capture: Capture
+    command: list[str]
+    # Does the work once, untimed, which also warms the caches, and returns the samples seen.
+    rehearse: Callable[[], int]
+    output: Optional[Path] = None  # removed before each run
+
+
+def _pieces(command: list[str]) -> Iterator[bytes]:
+    """A command's output, which may be gigabytes, in pieces of whole lines."""
+    with tempfile.TemporaryFile() as errors:
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                              stderr=errors) as process:
+            assert process.stdout is not None
+            while piece := process.stdout.read(1 << 20):
+                yield piece + process.stdout.readline()
+        if process.returncode != 0:
+            errors.seek(0)
+            raise failure(command, process.returncode, errors.read())
+
+
+def check(name: str, capture: Capture, *options: Word) -> Contender:
+    def rehearse() -> int:
+        report = output_of(perfdata("check", "--json", *options, capture.path))
+        return int(json.loads(report)["samples"])
+
+    return Contender(name, capture, perfdata("check", *options, capture.path), rehearse)
+
+
+def dump(name: str, capture: Capture, *options: Word) -> Contender:
+    command = perfdata("dump", *options, capture.path)
+    return Contender(name, capture, command,
+                     lambda: sum(piece.count(b" SAMPLE ") for piece in _pieces(command)))
+
+
+def rewrite(name: str, capture: Capture, output: Path, *arguments: Word) -> Contender:
+    """`compress` or `decompress`. zstd does not wait for the disk, so neither do they."""
+    command = perfdata(*arguments, "--no-sync", capture.path, "-o", output)
+
+    def rehearse() -> int:
+        output_of(command)
+        return survey(name, output, "").samples
+
+    return Contender(name, capture, command, rehearse, output)
+
+
+def libzstd(capture: Capture) -> Contender:
+    return Contender(LIBZSTD, capture, tool("unpack", *members(capture.path)),
+                     lambda: survey(LIBZSTD, capture.path, "").samples)
+
+
+def zstd(name: str, capture: Capture, source: Path, output: Path, *options: str) -> Contender:
+    """The zstd program, packing or unpacking the whole of a plain capture."""
+    command = ["zstd", "-q", *options, str(source), "-o", str(output)]
+
+    def rehearse() -> int:
+        output_of(command)
+        # With -f, zstd passes on what is not compressed.
+        with subprocess.Popen(["zstd", "-qdcf", output], stdout=subprocess.PIPE) as plain:
+            counted = subprocess.run(tool("unpack", "--count", "/dev/stdin"), stdin=plain.stdout,
+                                     capture_output=True, check=False)
+        if counted.returncode != 0:
+            raise failure(counted.args, counted.returncode, counted.stderr)
+        return int(json.loads(counted.stdout)["samples"])
+
+    return Contender(name, capture, command, rehearse, output)
+
+
+def perf(name: str, capture: Capture) -> list[Contender]:
+    """PERF_STATS or PERF_DUMP; nothing if perf is not installed."""
+    program = recordings.perf()
+    if program is None:
+        return []
+    command = [program, *name.split()[1:], "--force", "-i", str(capture.path)]
+
+    def rehearse() -> int:
+        tail = b""
+        for piece in _pieces(command):
+            tail = tail[-65536:] + piece
+        samples = recordings.samples_in_stats(tail.decode(errors="replace"))
+        if samples is None and capture.samples > 0:
+            raise BenchError("perf printed no count of samples")
+        return samples or 0
+
+    return [Contender(name, capture, command, rehearse)]
+
+
+def other_reader(name: str, template: str, capture: Capture) -> Contender:
+    """A command in which {} is the capture, and whose last printed number is its sample count."""
+    words = shlex.split(template if "{}" in template else template + " {}")
+    command = [word.replace("{}", str(capture.path)) for word in words]
+
+    def rehearse() -> int:
+        numbers = re.findall(r"\d+", output_of(command))
+        if not numbers:
+            raise BenchError("it printed no number, so its sample count is unknown")
+        return int(numbers[-1])
+
+    return Contender(name, capture, command, rehearse)
