@@ -82,6 +82,7 @@ class File(Capture):
     header_size: int = 104
     entry_size: Optional[int] = None  # the header's attr_size, if that is not the truth
     entry_padding: int = 0  # between an attr and its ids section
+    entry_tail: int = 0  # after its ids section
     event_types: Data = b""
     bitmap_word: int = 64  # the width of the producer's `long`
     trailing: bytes = b""
@@ -119,7 +120,8 @@ class File(Capture):
             "header": {"header": self._header(draft)},
             "ids": {f"ids {n}": u64(*event.ids) for n, event in events},
             "attrs": {f"attr {n}": [event.attr(), bytes(self.entry_padding),
-                                    self._range(draft, f"ids {n}")] for n, event in events},
+                                    self._range(draft, f"ids {n}"), bytes(self.entry_tail)]
+                      for n, event in events},
             "event_types": {"event_types": self.event_types},
             "data": {"data": records},
             "table": {f"entry of {name}": self._range(draft, name) for name in features},
@@ -136,7 +138,7 @@ class File(Capture):
                    end - start if claim.size is None else claim.size)
 
     def _header(self, draft: Optional[Image]) -> Data:
-        entry_size = (self.events or [EVENT])[0].size + self.entry_padding + 16
+        entry_size = (self.events or [EVENT])[0].size + self.entry_padding + 16 + self.entry_tail
         bitmap = sum(1 << bit for bit in self.feature_contents())
         word = u64 if self.bitmap_word == 64 else u32
         words = [word(bitmap >> bit & 2**self.bitmap_word - 1)

@@ -3,7 +3,7 @@
 from typing import Iterator, Optional, Sequence
 
 from builder.cases import Case, Invalid, Unsupported, Valid
-from builder.containers import File, Pipe
+from builder.containers import Claim, File, Pipe
 from builder.events import (BASIC, EVENT, FIRST, FLAGS, RUN, SAMPLE_ID_ALL, SECOND, TEXT_START,
                             Event, S)
 from builder.features import NONE, F, Features, event_desc, tracing_content
@@ -25,10 +25,13 @@ def _simpleperf(*items: Item, events: Sequence[Event] = (EVENT,),
     return File(items, events, {**SIMPLEPERF, **(features or {})})
 
 
+def _symbols(size: int, says: int) -> Record:
+    """In simpleperf's own types, misc is the high half of the size."""
+    return Record(KERNEL_SYMBOL, [u32(size - 12), b"\n" * (size - 12)], says >> 16, says & 0xffff)
+
+
 def _split(size: int, says: int) -> list[Record]:
-    """A KERNEL_SYMBOL in two pieces. Its misc is the high half of its size."""
-    whole = Record(KERNEL_SYMBOL, [u32(size - 12), b"\n" * (size - 12)], says >> 16, says & 0xffff)
-    stored, first = whole.stored("little"), min(size // 2, 65520)
+    stored, first = _symbols(size, says).stored("little"), min(size // 2, 65520)
     return [Record(SPLIT, stored[:first]), Record(SPLIT, stored[first:])]
 
 
@@ -45,6 +48,7 @@ def simpleperf() -> Iterator[Case]:
                                                          0, 0, 0)),
         "tracing-data": Record(TRACING_DATA, padded([u32(size_of(tracing)), tracing])),
         "debug": Record(DEBUG, [u64(500), text("a note")]),
+        "32-bit-size": _symbols(65552, 65552),
     }
     for name, record in private.items():
         yield Valid(f"DIALECT-PRIVATE--simpleperf-{name}", "One of its own record types.",
@@ -61,7 +65,7 @@ def simpleperf() -> Iterator[Case]:
     start = File().build().locate("data").offset
     yield Valid("dialect--simpleperf-auxtrace", "simpleperf's AUXTRACE index has no count.",
                 _simpleperf(auxtrace(16), *NO_ROUND, features={F.AUXTRACE: u64(start, 48)}),
-                dialect="simpleperf", also=PRIVATE)
+                dialect="simpleperf")
     yield Valid("dialect--simpleperf-compressed", "Every record is in one closed frame, cut "
                 "anywhere, and there is no COMPRESSED feature.",
                 _simpleperf(Packed(NO_ROUND, Frame(), Raw(last=True), Cut(70), Cut())),
@@ -111,6 +115,9 @@ def others() -> Iterator[Case]:
     yield Valid("ATTR-ENTRY-SIZE--omits-ids", "attr_size omits the ids section, with two events.",
                 File([*FIRST.run(), SECOND.sample()], (FIRST, SECOND), entry_size=112),
                 at="attr 0", dialect="gramine-akaros")
+    yield Valid("ATTR-ENTRY-SIZE--omits-ids-twice", "attrs.size omits the ids sections as well.",
+                File([*FIRST.run(), SECOND.sample()], (FIRST, SECOND), entry_size=112,
+                     claims={"attrs": Claim(size=224)}), at="attr 0", dialect="gramine-akaros")
     yield Unsupported("DIALECT-GOOGLE-PIPE--hostname", "Type 69 holds the host name.",
                       Pipe([bad(Record(69, string("corpus")))], [], NONE, end_mark=None))
     yield Valid("DIALECT-GOOGLE-PIPE--ok-id-index", "A pipe that starts with a real ID_INDEX.",

@@ -24,6 +24,8 @@ def members() -> Iterator[Case]:
                 Directory(members={"data.0": [], "data.1": EVENT.samples(1), "data.2": []}))
     yield Valid("directory--twelve-members", "data.10 comes after data.9.",
                 Directory(members=_numbered(*range(12))))
+    yield Valid("directory--named-member", "A member without a number is read last.",
+                Directory(members={**TWO, "data.-extra": EVENT.samples(5)}))
     yield Valid("directory--other-files", "Only regular files named data.* hold records.",
                 Directory(members=TWO, others={"notes": b"text\n", "data.old/data.0": b"text\n"}))
     yield Valid("directory--kcore", "`--kcore`: no DIR_FORMAT, and `data` is a complete file.",

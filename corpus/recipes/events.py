@@ -65,6 +65,8 @@ def table() -> Iterator[Case]:
     yield Valid("ATTR-TABLE--ok-two-entries", "Two whole entries.", File(BOTH_RUN, BOTH))
     yield Valid("ATTR-ENTRY-SIZE--longer", "8 spare bytes between each attr and its ids section.",
                 File(BOTH_RUN, BOTH, entry_padding=8), at="attr 0")
+    yield Valid("ATTR-ENTRY-SIZE--zeros-last", "16 zero bytes follow each ids section.",
+                File(BOTH_RUN, BOTH, entry_tail=16), at="attr 0")
     yield Valid("ATTR-ENTRY-SIZE--ok-exact", "The entry is attr.size + 16 bytes.",
                 File(BOTH_RUN, [replace(event, size=96) for event in BOTH]))
     yield Invalid("ATTR-IDS-SIZE--file", "An id list of 15 bytes.",
@@ -124,6 +126,8 @@ def agreement() -> Iterator[Case]:
     for name, events in others.items():
         yield Valid(f"ATTR-MISMATCH--{name}", "Records could not be told apart, but there is none.",
                     File([ROUND], events), at=None)
+    yield Valid("ATTR-MISMATCH--ok-pipe-no-record", "In a pipe, only a kernel record shows it.",
+                Pipe([ROUND], others["no-id"]))
     yield Valid("ATTR-MISMATCH--ok-stat", "`perf stat record` writes no samples, and needs no id.",
                 File([ROUND], others["no-id"], {F.STAT: b""}))
     by_id = (Event(BASIC | S.ID), Event(BASIC | S.ID | S.CALLCHAIN, ids=[21], config=1))
@@ -134,12 +138,16 @@ def agreement() -> Iterator[Case]:
     shared = (FIRST, replace(SECOND, ids=(21, 12)))
     yield Valid("ATTR-ID-DUPLICATE--two-events", "Two events list an id that no record uses.",
                 File(BOTH_RUN, shared), at=None)
+    yield Valid("ATTR-ID-DUPLICATE--equal-attrs", "With equal attrs, a shared id is the first's.",
+                File(FIRST.run(), (FIRST, FIRST)), at=None)
     yield Valid("ATTR-ID-DUPLICATE--ok-zero", "Id 0 is no id.", _alone(Event(ids=(11, 0, 0))))
     yield Invalid("RECORD-ID-AMBIGUOUS--shared-id", "A sample's id is listed by two events.",
                   File([*BOTH_RUN, bad(FIRST.sample(5, identifier=u64(12)))], shared),
                   also=["ATTR-ID-DUPLICATE"])
     yield Invalid("RECORD-ID-AMBIGUOUS--no-id", "A sample without an id, and two events.",
                   File([ROUND, bad(EVENT.sample())], others["no-id"]), also=["ATTR-MISMATCH"])
+    yield Invalid("RECORD-ID-AMBIGUOUS--no-id-pipe", "A sample without an id, in a pipe.",
+                  Pipe([bad(EVENT.sample())], others["no-id"]), also=["ATTR-MISMATCH"])
     yield Valid("RECORD-ID-AMBIGUOUS--ok-own-ids", "Each id is one event's.",
                 File([*BOTH_RUN, FIRST.sample(5, identifier=u64(12))], BOTH))
 

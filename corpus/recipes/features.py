@@ -239,6 +239,9 @@ def consistency() -> Iterator[Case]:
     for bit in (F.CPU_TOPOLOGY, F.CPU_DOMAIN_INFO):
         yield Valid(f"FEATURE-NRCPUS--{_slug(bit)}", "Data for each CPU, but no count of CPUs.",
                     File(features={bit: CONTENT[bit], F.NRCPUS: None}), at=f"feature {bit:d}")
+    yield Valid("FEATURE-NRCPUS--late-in-pipe", "NRCPUS comes after the feature that needs it.",
+                Pipe([feature_record(F.NRCPUS, u32(2, 2)), *RUN],
+                     features={F.CPU_TOPOLOGY: [SIBLINGS, CORES], F.NRCPUS: None}), at="feature 13")
     yield Valid("FEATURE-NRCPUS--ok-lists-only", "The first form of CPU_TOPOLOGY needs no count.",
                 File(features={F.CPU_TOPOLOGY: SIBLINGS, F.NRCPUS: None}))
     differing = {
