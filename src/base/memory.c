@@ -1,0 +1,69 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+/* Each block remembers its size, so that freeing cannot miscount. */
+union block_head {
+    size_t size;
+    max_align_t alignment;
+};
+
+void pd_budget_init(struct pd_budget *budget, uint64_t limit)
+{
+    budget->limit = limit < SIZE_MAX ? (size_t)limit : SIZE_MAX;
+    atomic_init(&budget->used, 0);
+    atomic_init(&budget->peak, 0);
+}
+
+bool pd_budget_take(struct pd_budget *budget, uint64_t size, struct pd_shortage *shortage)
+{
+    size_t used = atomic_load(&budget->used);
+    do {
+        if (size > budget->limit - used) {
+            shortage->wanted = size;
+            shortage->total = size > UINT64_MAX - used ? UINT64_MAX : size + used;
+            return false;
+        }
+    } while (!atomic_compare_exchange_weak(&budget->used, &used, used + (size_t)size));
+
+    used += (size_t)size;
+    size_t peak = atomic_load(&budget->peak);
+    while (peak < used && !atomic_compare_exchange_weak(&budget->peak, &peak, used))
+        continue;
+    return true;
+}
+
+void pd_budget_return(struct pd_budget *budget, size_t size)
+{
+    atomic_fetch_sub(&budget->used, size);
+}
+
+void *pd_budget_resize(struct pd_budget *budget, void *block, uint64_t size,
+                       struct pd_shortage *shortage)
+{
+    union block_head *head = block ? (union block_head *)block - 1 : NULL;
+    size_t old_size = head ? head->size : 0;
+    uint64_t new_size = size > UINT64_MAX - sizeof *head ? UINT64_MAX : size + sizeof *head;
+    if (new_size <= old_size)
+        return block;
+    if (!pd_budget_take(budget, new_size - old_size, shortage))
+        return NULL;
+
+    head = realloc(head, (size_t)new_size);
+    if (!head) {
+        pd_budget_return(budget, (size_t)new_size - old_size);
+        *shortage = (struct pd_shortage){.wanted = size};
+        return NULL;
+    }
+    head->size = (size_t)new_size;
+    return head + 1;
+}
+
+void pd_free(struct pd_budget *budget, void *block)
+{
+    if (!block)
+        return;
+    union block_head *head = (union block_head *)block - 1;
+    pd_budget_return(budget, head->size);
+    free(head);
+}

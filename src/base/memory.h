@@ -1,0 +1,33 @@
+/* Allocation counted against a limit. One budget may serve several threads. */
+#ifndef PERFDATA_BASE_MEMORY_H
+#define PERFDATA_BASE_MEMORY_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct pd_budget {
+    size_t limit;
+    atomic_size_t used;
+    atomic_size_t peak;
+};
+
+/* Why memory was not to be had. */
+struct pd_shortage {
+    uint64_t wanted;
+    uint64_t total; /* the limit that would have been enough; 0 if the machine refused */
+};
+
+void pd_budget_init(struct pd_budget *budget, uint64_t limit);
+
+/* Count memory that someone else allocates. */
+bool pd_budget_take(struct pd_budget *budget, uint64_t size, struct pd_shortage *shortage);
+void pd_budget_return(struct pd_budget *budget, size_t size);
+
+/* Like realloc(): on failure it returns NULL and the old block stays. */
+void *pd_budget_resize(struct pd_budget *budget, void *block, uint64_t size,
+                       struct pd_shortage *shortage);
+void pd_free(struct pd_budget *budget, void *block);
+
+#endif

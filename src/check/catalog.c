@@ -1,0 +1,72 @@
+#include "check/catalog.h"
+
+#include "format/features.h"
+
+void pd_catalog_init(struct pd_catalog *catalog, struct pd_heap heap, uint64_t max_attrs,
+                     uint64_t max_ids)
+{
+    *catalog = (struct pd_catalog){
+        .heap = heap,
+        .max_attrs = max_attrs < UINT32_MAX ? max_attrs : UINT32_MAX,
+        .max_ids = max_ids,
+    };
+}
+
+void pd_catalog_free(struct pd_catalog *catalog)
+{
+    struct pd_budget *budget = catalog->heap.budget;
+    for (size_t i = 0; i < catalog->event_count; i++) {
+        pd_free(budget, catalog->events[i]->name);
+        pd_free(budget, catalog->events[i]);
+    }
+    for (size_t i = 0; i < catalog->section_count; i++)
+        pd_free(budget, catalog->sections[i]);
+    pd_free(budget, catalog->events);
+    pd_free(budget, catalog->sections);
+    pd_free(budget, catalog->ids.slots);
+}
+
+struct pd_section *pd_catalog_add_section(struct pd_catalog *catalog, perfdata_section_kind kind,
+                                          uint32_t number, struct pd_range range,
+                                          uint64_t keep_bytes)
+{
+    static const char *const names[] = {"header",      "attr", "ids",
+                                        "event types", "data", "feature table"};
+    struct pd_section **sections =
+        pd_grow(catalog->heap, catalog->sections, &catalog->section_capacity,
+                catalog->section_count + 1, sizeof(struct pd_section *), "the list of sections");
+    if (!sections)
+        return NULL;
+    catalog->sections = sections;
+
+    const char *name =
+        kind == PERFDATA_SECTION_FEATURE ? pd_feature_name(&catalog->context, number) : names[kind];
+    struct pd_section *section = pd_alloc(catalog->heap, sizeof *section + keep_bytes, name);
+    if (!section)
+        return NULL;
+    section->public = (perfdata_section){kind, number, name, range.offset, range.size, NULL, false};
+    section->location = (perfdata_location){.offset = range.offset};
+    return sections[catalog->section_count++] = section;
+}
+
+bool pd_visit_section(const struct pd_catalog *catalog, const perfdata_section *section,
+                      perfdata_visitor *visitor, void *user)
+{
+    if (!section->bytes)
+        return false;
+    struct pd_walk walk = {.start = section->bytes,
+                           .end = (size_t)section->size,
+                           .context = &catalog->context,
+                           .visitor = visitor,
+                           .user = user};
+    pd_walk_section(&walk, section);
+    return !walk.failed;
+}
+
+uint64_t pd_feature_number(const struct pd_catalog *catalog, uint32_t bit, const char *name)
+{
+    struct pd_search search = {.path = name};
+    if (catalog->features[bit])
+        pd_visit_section(catalog, &catalog->features[bit]->public, pd_search_visitor, &search);
+    return search.field.value;
+}

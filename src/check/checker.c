@@ -1,0 +1,351 @@
+#include "check/checker.h"
+
+#include "format/records.h"
+
+#include <inttypes.h>
+
+#define NO_TIME UINT64_MAX
+
+static inline void note_time(struct pd_times *times, uint64_t time)
+{
+    if (time >= times->latest)
+        times->latest = time;
+    else if (times->latest - time > times->lateness)
+        times->lateness = times->latest - time;
+}
+
+static bool cpu_is_known(const struct pd_context *context, uint32_t cpu)
+{
+    return !context->has_cpus || cpu < context->cpus_available || cpu == UINT32_MAX;
+}
+
+/* The event of a sample's id, if nothing about that id would be reported. */
+static inline const struct pd_event *plain_event(const struct pd_catalog *catalog, uint64_t id)
+{
+    const struct pd_id_slot *slot = id ? pd_id_find(&catalog->ids, id) : NULL;
+    if (slot)
+        return slot->ambiguous ? NULL : catalog->events[slot->event];
+    return id == 0 || (catalog->event_count == 1 && !catalog->ids.count) ? catalog->events[0]
+                                                                         : NULL;
+}
+
+/* Inlined once for each byte order. With `only`, it takes one sample, and describes it there. */
+static inline __attribute__((always_inline)) size_t run_samples(struct pd_checker *checker,
+                                                                const uint8_t *bytes, size_t size,
+                                                                bool big_endian,
+                                                                perfdata_record *only)
+{
+    const struct pd_catalog *catalog = checker->catalog;
+    if (!catalog->event_count || catalog->sample_ids_differ || catalog->unsettled ||
+        checker->in_split)
+        return 0;
+    const struct pd_event *event = catalog->events[0];
+    const uint32_t id_at = event->plan.id_at;
+    const uint64_t oldest = checker->times.released ? checker->times.released : 1;
+    struct pd_times times = checker->times;
+    uint64_t id = 0;
+    uint64_t count = 0;
+    size_t at = 0;
+
+    while (size - at >= PD_RECORD_HEADER_SIZE) {
+        const uint8_t *record = bytes + at;
+        uint32_t length = pd_load16(record + 6, big_endian);
+        if (pd_load32(record, big_endian) != PERFDATA_RECORD_SAMPLE || length > size - at ||
+            length % 8 || length < id_at + 8)
+            break;
+        if (id_at && pd_load64(record + id_at, big_endian) != id) {
+            id = pd_load64(record + id_at, big_endian);
+            event = plain_event(catalog, id);
+            if (!event)
+                break;
+        }
+        const struct pd_plan *plan = &event->plan;
+        if (!pd_plan_fits(plan, record, length, big_endian))
+            break;
+        if (plan->cpu_at &&
+            !cpu_is_known(&catalog->context, pd_load32(record + plan->cpu_at, big_endian)))
+            break;
+        uint64_t time = 0;
+        if (plan->time_at) {
+            time = pd_load64(record + plan->time_at, big_endian);
+            if (time < oldest || time == NO_TIME)
+                break;
+            note_time(&times, time);
+        }
+        at += length;
+        count++;
+        if (only) {
+            only->event = &event->public;
+            only->time = time;
+            break;
+        }
+    }
+    checker->times = times;
+    checker->records += count;
+    checker->samples += count;
+    return at;
+}
+
+size_t pd_check_samples(struct pd_checker *checker, const uint8_t *bytes, size_t size)
+{
+    return checker->catalog->context.big_endian ? run_samples(checker, bytes, size, true, NULL)
+                                                : run_samples(checker, bytes, size, false, NULL);
+}
+
+bool pd_visit_record(const struct pd_catalog *catalog, const perfdata_record *record,
+                     perfdata_visitor *visitor, void *user)
+{
+    perfdata_sample unused = {0};
+    struct pd_walk walk = pd_record_walk(catalog, record);
+    walk.visitor = visitor;
+    walk.user = user;
+    pd_walk_record(&walk, record, &unused);
+    return !walk.failed;
+}
+
+static bool check_fields(struct pd_checker *checker, const perfdata_record *record,
+                         perfdata_sample *sample)
+{
+    struct pd_walk walk = pd_record_walk(checker->catalog, record);
+    walk.report = checker->report;
+    walk.location = &record->location;
+    pd_walk_record(&walk, record, sample);
+    return !walk.failed;
+}
+
+void pd_check_type_support(struct pd_checker *checker, const perfdata_record *record)
+{
+    const struct pd_context *context = &checker->catalog->context;
+    const struct pd_layout *layout = pd_record_layout(context, record->type);
+    struct pd_site site = {.location = &record->location,
+                           .blocks = pd_blocked_by_trait(PD_TRAIT_RECORD_TYPE, record->type)};
+    if (!layout)
+        pd_report_at(checker->report,
+                     record->type < PD_FIRST_USER_TYPE ? PD_RECORD_UNKNOWN_KERNEL
+                                                       : PD_RECORD_UNKNOWN_USER,
+                     site, "a record of type %" PRIu32 " and %" PRIu32 " bytes is kept as it is",
+                     record->type, record->size);
+    else if (pd_dialect_record(context, record->type))
+        pd_report_at(checker->report, PD_DIALECT_PRIVATE, site,
+                     "%s (type %" PRIu32 ") is laid out as only %s does it", layout->name,
+                     record->type, pd_dialect_name(context->dialect));
+    else if (site.blocks)
+        pd_report_at(checker->report, PD_NEEDS_RECORD_TYPE, site,
+                     "it has %s records (type %" PRIu32 ")", layout->name, record->type);
+
+    site.blocks =
+        context->big_endian ? pd_blocked_by_trait(PD_TRAIT_SWAPPED_RECORD_TYPE, record->type) : 0;
+    if (site.blocks)
+        pd_report_at(checker->report, PD_NEEDS_BYTE_SWAP, site,
+                     "it has big-endian records of type %" PRIu32, record->type);
+}
+
+static void check_alignment(struct pd_checker *checker, const perfdata_record *record)
+{
+    if (record->size % 8 && record->type != PERFDATA_RECORD_HEADER_TRACING_DATA &&
+        record->type != PERFDATA_RECORD_HEADER_FEATURE)
+        pd_report_at(checker->report, PD_RECORD_ALIGN,
+                     (struct pd_site){&record->location, "size", 6, 0},
+                     "a record of type %" PRIu32 " has %" PRIu32 " bytes; perf 7.2 and later "
+                     "require a multiple of 8",
+                     record->type, record->size);
+}
+
+static void check_time(struct pd_checker *checker, perfdata_record *record, uint64_t time)
+{
+    if (time == 0 || time == NO_TIME)
+        return;
+    record->time = time;
+    note_time(&checker->times, time);
+    if (time < checker->times.released && !checker->catalog->writes_backward)
+        pd_report(checker->report, PD_ROUND_ORDER, &record->location,
+                  "its time is %" PRIu64 ", but the rounds before it promised nothing older than "
+                  "%" PRIu64,
+                  time, checker->times.released);
+}
+
+static void check_sample(struct pd_checker *checker, const perfdata_record *record,
+                         const struct pd_plan *plan, const perfdata_sample *sample)
+{
+    const struct pd_context *context = &checker->catalog->context;
+    if (plan->cpu_at && !cpu_is_known(context, sample->cpu))
+        pd_report_at(checker->report, PD_SAMPLE_CPU,
+                     (struct pd_site){&record->location, "cpu", plan->cpu_at, 0},
+                     "`cpu` is %" PRIu32 ", but NRCPUS says that there are %" PRIu32, sample->cpu,
+                     context->cpus_available);
+    if ((sample->regs_user.abi | sample->regs_intr.abi) & PD_REGS_ABI_SIMD)
+        pd_report_at(checker->report, PD_NEEDS_SAMPLE_FIELD,
+                     (struct pd_site){.location = &record->location,
+                                      .blocks = pd_blocked_by_trait(PD_TRAIT_SIMD_REGS, 0)},
+                     "samples have SIMD registers");
+}
+
+static bool check_kernel_record(struct pd_checker *checker, perfdata_record *record)
+{
+    if (!pd_kernel_layout(record->type) || checker->catalog->events_lost)
+        return true;
+    const struct pd_event *event = pd_find_event(checker, record);
+    if (!event)
+        return false;
+    record->event = &event->public;
+    perfdata_sample sample = {0};
+    if (!check_fields(checker, record, &sample))
+        return false;
+    if (record->type == PERFDATA_RECORD_SAMPLE)
+        check_sample(checker, record, &event->plan, &sample);
+    check_time(checker, record, sample.time);
+    return true;
+}
+
+/* The state of a visit to a user record that refers to events. */
+struct references {
+    struct pd_checker *checker;
+    const perfdata_record *record;
+    const struct pd_id_slot *named;
+    uint64_t attr_index;
+};
+
+static void follow_reference(void *user, const perfdata_field *field)
+{
+    struct references *references = user;
+    struct pd_checker *checker = references->checker;
+    struct pd_catalog *catalog = checker->catalog;
+    if (strcmp(field->name, "id") == 0 && field->value && catalog->ids.count) {
+        references->named = pd_id_find(&catalog->ids, field->value);
+        if (!references->named)
+            pd_report_at(checker->report, PD_RECORD_ID_UNLISTED,
+                         (struct pd_site){&references->record->location, "id", field->offset, 0},
+                         "%s has id %" PRIu64 ", which is in no event's list",
+                         pd_user_layout(references->record->type)->name, field->value);
+    } else if (strcmp(field->name, "name") == 0 && references->named && checker->adds_to_catalog) {
+        pd_catalog_name_event(catalog, references->named->event, field->bytes,
+                              (size_t)field->value);
+    }
+}
+
+static void add_simpleperf_id(void *user, const perfdata_field *field)
+{
+    struct references *references = user;
+    struct pd_catalog *catalog = references->checker->catalog;
+    const perfdata_location *location = &references->record->location;
+    if (strcmp(field->name, "attr_index") == 0)
+        references->attr_index = field->value;
+    if (strcmp(field->name, "id") == 0 && references->attr_index < catalog->event_count &&
+        !pd_id_find(&catalog->ids, field->value) && !catalog->heap.report->halted &&
+        pd_catalog_admits(catalog, 0, 1, location))
+        pd_catalog_add_id(catalog, field->value, (size_t)references->attr_index, location);
+}
+
+static void end_split(struct pd_checker *checker, const char *how)
+{
+    checker->in_split = false;
+    pd_report(checker->report, PD_DIALECT_SPLIT, &checker->split_location,
+              "a split record of %" PRIu64 " bytes %s after %" PRIu64, checker->split_expected, how,
+              checker->split_size);
+}
+
+static bool follow_split(struct pd_checker *checker, const perfdata_record *record)
+{
+    size_t piece = record->size - PD_RECORD_HEADER_SIZE;
+    if (record->type == PD_SIMPLEPERF_SPLIT && !checker->in_split) {
+        perfdata_record whole = {0};
+        if (piece >= PD_RECORD_HEADER_SIZE)
+            pd_record_at(&whole, record->bytes + PD_RECORD_HEADER_SIZE, &checker->catalog->context);
+        checker->in_split = true;
+        checker->split_size = piece;
+        checker->split_expected = whole.size;
+        checker->split_location = record->location;
+    } else if (record->type == PD_SIMPLEPERF_SPLIT) {
+        checker->split_size += piece;
+    } else if (record->type == PD_SIMPLEPERF_SPLIT_END && !checker->in_split) {
+        pd_report(checker->report, PD_DIALECT_SPLIT, &record->location,
+                  "SPLIT_END follows no SPLIT");
+        return false;
+    } else if (record->type == PD_SIMPLEPERF_SPLIT_END) {
+        checker->in_split = false;
+        if (checker->split_size != checker->split_expected) {
+            end_split(checker, "ends");
+            return false;
+        }
+    } else if (checker->in_split) {
+        end_split(checker, "is interrupted");
+    }
+    return true;
+}
+
+static bool takes_effect(const struct pd_checker *checker, const perfdata_record *record)
+{
+    return checker->adds_to_catalog && checker->catalog->context.pipe &&
+           !record->location.compressed;
+}
+
+static bool check_header_record(struct pd_checker *checker, const perfdata_record *record)
+{
+    perfdata_sample unused;
+    bool is_attr = record->type == PERFDATA_RECORD_HEADER_ATTR;
+    if (!takes_effect(checker, record)) {
+        pd_report(checker->report, PD_RECORD_MISPLACED, &record->location, "%s has no effect here",
+                  pd_user_layout(record->type)->name);
+        return check_fields(checker, record, &unused);
+    }
+    if (!is_attr)
+        return check_fields(checker, record, &unused) &&
+               pd_catalog_take_feature_record(checker->catalog, record);
+    checker->stopped = !pd_catalog_take_attr_record(checker->catalog, record);
+    return !checker->stopped;
+}
+
+static bool check_user_record(struct pd_checker *checker, const perfdata_record *record)
+{
+    struct pd_catalog *catalog = checker->catalog;
+    struct references references = {.checker = checker, .record = record};
+    perfdata_sample unused;
+    if (!check_fields(checker, record, &unused))
+        return false;
+    if (record->type == PERFDATA_RECORD_FINISHED_ROUND) {
+        checker->times.released = checker->times.latest_at_mark;
+        checker->times.latest_at_mark = checker->times.latest;
+    } else if (record->type == PD_RECORD_ID_INDEX || record->type == PD_RECORD_EVENT_UPDATE) {
+        pd_visit_record(catalog, record, follow_reference, &references);
+    } else if (record->type == PD_SIMPLEPERF_EVENT_ID && checker->adds_to_catalog) {
+        pd_visit_record(catalog, record, add_simpleperf_id, &references);
+    }
+    return true;
+}
+
+static bool check_any_record(struct pd_checker *checker, perfdata_record *record)
+{
+    struct pd_catalog *catalog = checker->catalog;
+    if (catalog->context.dialect == PD_SIMPLEPERF && !follow_split(checker, record))
+        return false;
+    pd_check_type_support(checker, record);
+    if (record->type == PERFDATA_RECORD_HEADER_ATTR ||
+        record->type == PERFDATA_RECORD_HEADER_FEATURE)
+        return check_header_record(checker, record);
+    if (checker->adds_to_catalog)
+        pd_catalog_settle(catalog);
+    return record->type < PD_FIRST_USER_TYPE ? check_kernel_record(checker, record)
+                                             : check_user_record(checker, record);
+}
+
+bool pd_check_record(struct pd_checker *checker, perfdata_record *record)
+{
+    bool is_sample = record->type == PERFDATA_RECORD_SAMPLE;
+    record->event = NULL;
+    record->time = 0;
+    if (is_sample && run_samples(checker, record->bytes, record->size,
+                                 checker->catalog->context.big_endian, record))
+        return true;
+    if (!check_any_record(checker, record) || checker->report->halted)
+        return false;
+    check_alignment(checker, record);
+    checker->records++;
+    checker->samples += is_sample;
+    return true;
+}
+
+void pd_check_end(struct pd_checker *checker)
+{
+    if (checker->in_split)
+        end_split(checker, "is left open");
+}

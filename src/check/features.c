@@ -1,0 +1,220 @@
+/* Features: what they tell the rest of the reader, and how they must agree with the events. */
+#include "check/catalog.h"
+
+#include "format/features.h"
+#include "format/records.h"
+
+#include <inttypes.h>
+
+static void find_program(struct pd_catalog *catalog, const perfdata_section *cmdline)
+{
+    struct pd_search search = {.path = "argv.argv"};
+    pd_visit_section(catalog, cmdline, pd_search_visitor, &search);
+    if (search.found)
+        pd_dialect_from_program(&catalog->context, search.field.bytes, (size_t)search.field.value);
+}
+
+static void take_effect(struct pd_catalog *catalog, const struct pd_section *section)
+{
+    uint32_t bit = section->public.number;
+    if (bit == PERFDATA_FEATURE_NRCPUS) {
+        catalog->context.has_cpus = true;
+        catalog->context.cpus_available =
+            (uint32_t)pd_feature_number(catalog, bit, "nr_cpus_available");
+        catalog->context.cpus_online = (uint32_t)pd_feature_number(catalog, bit, "nr_cpus_online");
+    } else if (bit == PERFDATA_FEATURE_CMDLINE) {
+        find_program(catalog, &section->public);
+    } else if (bit == PERFDATA_FEATURE_DIR_FORMAT && !catalog->context.pipe) {
+        uint64_t version = pd_feature_number(catalog, bit, "version");
+        if (version != 1)
+            pd_report(catalog->heap.report, PD_DIR_VERSION, &section->location,
+                      "DIR_FORMAT's version is %" PRIu64 "; only 1 is known", version);
+    }
+}
+
+void pd_catalog_add_feature(struct pd_catalog *catalog, struct pd_section *section)
+{
+    struct pd_walk walk = {
+        .start = section->public.bytes,
+        .end = (size_t)section->public.size,
+        .context = &catalog->context,
+        .report = catalog->heap.report,
+        .location = &section->location,
+        .location_gap = (size_t)(section->public.offset - section->location.offset),
+    };
+    pd_walk_feature(&walk, section->public.number);
+    section->public.broken = walk.failed;
+    if (walk.failed)
+        return;
+    catalog->features[section->public.number] = section;
+    catalog->unsettled = true;
+    if (section->public.size)
+        take_effect(catalog, section);
+}
+
+/* Its id is the writer's count of features, which a newer perf gives to a real one. */
+static bool is_end_mark(const struct pd_catalog *catalog, uint64_t id, size_t size)
+{
+    return size == 0 && (id >= 32 || (id >= 20 && id > catalog->highest_feature));
+}
+
+static bool keep_pipe_feature(struct pd_catalog *catalog, const perfdata_record *record,
+                              uint32_t bit)
+{
+    const uint8_t *bytes = record->bytes + PD_FEATURE_RECORD_HEADER_SIZE;
+    size_t size = record->size - PD_FEATURE_RECORD_HEADER_SIZE;
+    const struct pd_section *earlier = catalog->features[bit];
+    if (earlier) {
+        if (earlier->public.size != size || memcmp(earlier->public.bytes, bytes, size) != 0)
+            pd_report(catalog->heap.report, PD_FEATURE_DUPLICATE, &record->location,
+                      "%s differs from the one at %#" PRIx64 ", which stays in force",
+                      earlier->public.name, earlier->location.offset);
+        return true;
+    }
+    pd_dialect_from_feature(&catalog->context, bit);
+    struct pd_range range = {record->location.offset + PD_FEATURE_RECORD_HEADER_SIZE, size};
+    struct pd_section *section =
+        pd_catalog_add_section(catalog, PERFDATA_SECTION_FEATURE, bit, range, size);
+    if (!section)
+        return false;
+    section->public.bytes = memcpy(section->storage, bytes, size);
+    section->location = record->location;
+    pd_catalog_add_feature(catalog, section);
+    if (!section->public.broken)
+        return true;
+    /* A stream could send broken ones for ever, so they are not kept. */
+    pd_free(catalog->heap.budget, catalog->sections[--catalog->section_count]);
+    return false;
+}
+
+bool pd_catalog_take_feature_record(struct pd_catalog *catalog, const perfdata_record *record)
+{
+    uint64_t id = pd_load64(record->bytes + PD_RECORD_HEADER_SIZE, catalog->context.big_endian);
+    bool end_mark = is_end_mark(catalog, id, record->size - PD_FEATURE_RECORD_HEADER_SIZE);
+    struct pd_site site = {&record->location, "feat_id", PD_RECORD_HEADER_SIZE, 0};
+    if (id == 0 || id >= PD_FEATURE_BITS) {
+        pd_report_at(catalog->heap.report, PD_FEATURE_ID, site,
+                     "`feat_id` is %" PRIu64 "; it must be from 1 to %d", id, PD_FEATURE_BITS - 1);
+        return true;
+    }
+    site.blocks =
+        pd_blocked_by_trait(end_mark ? PD_TRAIT_PIPE_END_MARK : PD_TRAIT_PIPE_FEATURE, id);
+    if (site.blocks)
+        pd_report_at(catalog->heap.report, PD_NEEDS_FEATURE, site,
+                     "the pipe has a HEADER_FEATURE with id %" PRIu64, id);
+    if (end_mark)
+        return true;
+    if (id > catalog->highest_feature)
+        catalog->highest_feature = (uint32_t)id;
+    return keep_pipe_feature(catalog, record, (uint32_t)id);
+}
+
+/* The state of a visit that compares a feature with the events. */
+struct comparison {
+    struct pd_catalog *catalog;
+    const struct pd_section *section;
+    size_t items;     /* begun so far */
+    size_t ids;       /* seen in the current item */
+    uint64_t leader;  /* of the current group */
+    uint64_t members; /* of all groups so far */
+};
+
+static bool is(const perfdata_field *field, uint32_t depth, const char *name)
+{
+    return field->depth == depth && field->kind != PERFDATA_FIELD_END &&
+           strcmp(field->name, name) == 0;
+}
+
+static struct pd_site site_in(const struct comparison *comparison, const perfdata_field *field)
+{
+    const struct pd_section *section = comparison->section;
+    return (struct pd_site){&section->location, field->name,
+                            section->public.offset - section->location.offset + field->offset, 0};
+}
+
+static void expect(const struct comparison *comparison, const perfdata_field *field,
+                   uint64_t expected)
+{
+    if (field->value != expected)
+        pd_report_at(comparison->catalog->heap.report, PD_FEATURE_EVENTS,
+                     site_in(comparison, field),
+                     "EVENT_DESC has %" PRIu64 " for `%s`, where the attrs have %" PRIu64,
+                     field->value, field->name, expected);
+}
+
+static void compare_event_desc(void *user, const perfdata_field *field)
+{
+    struct comparison *comparison = user;
+    struct pd_catalog *catalog = comparison->catalog;
+    if (is(field, 0, "nr"))
+        expect(comparison, field, catalog->event_count);
+    if (is(field, 1, "events")) {
+        comparison->items++;
+        comparison->ids = 0;
+    }
+    if (field->depth < 2 || comparison->items > catalog->event_count)
+        return;
+
+    const perfdata_event *event = &catalog->events[comparison->items - 1]->public;
+    if (is(field, 3, "type"))
+        expect(comparison, field, event->attr->type);
+    else if (is(field, 3, "config"))
+        expect(comparison, field, event->attr->config);
+    else if (is(field, 3, "sample_type"))
+        expect(comparison, field, event->attr->sample_type);
+    else if (is(field, 2, "nr_ids") && field->value && event->id_count)
+        expect(comparison, field, event->id_count);
+    else if (is(field, 3, "ids") && comparison->ids < event->id_count)
+        expect(comparison, field, event->ids[comparison->ids++]);
+    else if (is(field, 2, "name"))
+        pd_catalog_name_event(catalog, event->index, field->bytes, (size_t)field->value);
+}
+
+/* When one member of a group logs branch counters, the samples of every member have them. */
+static void share_branch_counters(struct pd_event **members, size_t count)
+{
+    bool any = false;
+    for (size_t i = 0; i < count; i++)
+        any |= members[i]->plan.branch_counters;
+    for (size_t i = 0; any && i < count; i++)
+        pd_plan_init(&members[i]->plan, &members[i]->attr, true);
+}
+
+static void compare_group_desc(void *user, const perfdata_field *field)
+{
+    struct comparison *comparison = user;
+    struct pd_catalog *catalog = comparison->catalog;
+    if (is(field, 2, "leader_idx"))
+        comparison->leader = field->value;
+    if (!is(field, 2, "nr_members"))
+        return;
+    comparison->members += field->value;
+    if (comparison->leader + field->value <= catalog->event_count &&
+        comparison->members <= catalog->event_count)
+        share_branch_counters(catalog->events + comparison->leader, (size_t)field->value);
+    else
+        pd_report_at(catalog->heap.report, PD_FEATURE_EVENTS, site_in(comparison, field),
+                     "GROUP_DESC has a group of %" PRIu64 " from event %" PRIu64
+                     ", but there are only %zu events",
+                     field->value, comparison->leader, catalog->event_count);
+}
+
+static void compare_once(struct pd_catalog *catalog, uint32_t bit, perfdata_visitor *visitor,
+                         bool *done)
+{
+    struct comparison comparison = {.catalog = catalog, .section = catalog->features[bit]};
+    if (*done || !comparison.section || !catalog->event_count)
+        return;
+    *done = true;
+    pd_visit_section(catalog, &comparison.section->public, visitor, &comparison);
+}
+
+void pd_catalog_settle(struct pd_catalog *catalog)
+{
+    if (!catalog->unsettled)
+        return;
+    catalog->unsettled = false;
+    pd_check_events_agree(catalog);
+    compare_once(catalog, PERFDATA_FEATURE_EVENT_DESC, compare_event_desc, &catalog->names_read);
+    compare_once(catalog, PD_FEATURE_GROUP_DESC, compare_group_desc, &catalog->groups_read);
+}

@@ -1,0 +1,21 @@
+/* The layouts of the feature sections. */
+#ifndef PERFDATA_FORMAT_FEATURES_H
+#define PERFDATA_FORMAT_FEATURES_H
+
+#include "format/walk.h"
+
+enum {
+    PD_FEATURE_GROUP_DESC = 17,
+    PD_FEATURE_STAT = 19,
+    PD_KNOWN_FEATURES = 36
+};
+
+/* "UNKNOWN" for a bit that neither perf nor the dialect assigns. */
+const char *pd_feature_name(const struct pd_context *context, uint32_t bit);
+
+/* Walk all that remains as that feature. */
+void pd_walk_feature(struct pd_walk *w, uint32_t bit);
+
+void pd_walk_auxtrace_index(struct pd_walk *w, uint64_t count);
+
+#endif

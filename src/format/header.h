@@ -1,0 +1,44 @@
+/* The header of a file or pipe, and the structures that point at sections. */
+#ifndef PERFDATA_FORMAT_HEADER_H
+#define PERFDATA_FORMAT_HEADER_H
+
+#include "format/walk.h"
+
+#define PD_MAGIC UINT64_C(0x32454c4946524550) /* "PERFILE2" when stored little-endian */
+
+enum {
+    PD_MAGIC_SIZE = 8,
+    PD_PIPE_HEADER_SIZE = 16,
+    PD_OLD_HEADER_SIZE = 72,
+    PD_FILE_HEADER_SIZE = 104,
+    PD_RANGE_SIZE = 16,
+    PD_FEATURE_BITS = 256
+};
+
+struct pd_range {
+    uint64_t offset, size;
+};
+
+struct pd_header {
+    uint64_t size;
+    uint64_t attr_size;
+    struct pd_range attrs, data, event_types;
+    uint64_t features[PD_FEATURE_BITS / 64];
+};
+
+static inline bool pd_header_has(const struct pd_header *header, uint32_t bit)
+{
+    return header->features[bit / 64] >> bit % 64 & 1;
+}
+
+static inline struct pd_range pd_load_range(const uint8_t *bytes, bool big_endian)
+{
+    return (struct pd_range){pd_load64(bytes, big_endian), pd_load64(bytes + 8, big_endian)};
+}
+
+void pd_walk_header(struct pd_walk *w, struct pd_header *header);
+
+/* The fields of any section whose bytes are held. */
+void pd_walk_section(struct pd_walk *w, const perfdata_section *section);
+
+#endif

@@ -1,0 +1,12 @@
+lib_sources += files(
+  'attr.c',
+  'dialect.c',
+  'features.c',
+  'header.c',
+  'kernel_records.c',
+  'plan.c',
+  'records.c',
+  'sample.c',
+  'user_records.c',
+  'walk.c',
+)

@@ -1,0 +1,68 @@
+/* Records: their header, and the layout of each type. */
+#ifndef PERFDATA_FORMAT_RECORDS_H
+#define PERFDATA_FORMAT_RECORDS_H
+
+#include "format/sample.h"
+
+enum {
+    PD_RECORD_HEADER_SIZE = 8,
+    PD_COMPRESSED2_HEADER_SIZE = 16,
+    PD_FEATURE_RECORD_HEADER_SIZE = 16,
+
+    PD_RECORD_KSYMBOL = 17,
+    PD_RECORD_BPF_EVENT = 18,
+    PD_RECORD_TEXT_POKE = 20,
+    PD_FIRST_USER_TYPE = 64,
+    PD_RECORD_ID_INDEX = 69,
+    PD_RECORD_EVENT_UPDATE = 78
+};
+
+/* Point a record at its bytes, of which the header must be there. Clears nothing else. */
+static inline void pd_record_at(perfdata_record *record, const uint8_t *bytes,
+                                const struct pd_context *context)
+{
+    record->bytes = bytes;
+    record->type = pd_load32(bytes, context->big_endian);
+    record->misc = pd_load16(bytes + 4, context->big_endian);
+    record->size = pd_load16(bytes + 6, context->big_endian);
+    if (record->type >= PD_SIMPLEPERF_FIRST_TYPE && context->dialect == PD_SIMPLEPERF)
+        record->size |= (uint32_t)record->misc << 16;
+}
+
+static inline bool pd_is_carrier(uint32_t type)
+{
+    return type == PERFDATA_RECORD_COMPRESSED || type == PERFDATA_RECORD_COMPRESSED2;
+}
+
+/* How wide the field is, right after the header, that gives the length of a payload which follows
+ * the record; 0 for types that have none. */
+size_t pd_payload_length_size(const struct pd_context *context, uint32_t type);
+
+/* NULL for an unknown type. */
+const struct pd_layout *pd_record_layout(const struct pd_context *context, uint32_t type);
+const struct pd_layout *pd_kernel_layout(uint32_t type);
+const struct pd_layout *pd_user_layout(uint32_t type);
+
+/* Whether the kernel may have made the record too long, leaving junk after its sample_id. */
+static inline bool pd_may_end_in_junk(uint32_t type)
+{
+    return type == PD_RECORD_KSYMBOL || type == PD_RECORD_BPF_EVENT || type == PD_RECORD_TEXT_POKE;
+}
+
+/* Walk a whole record, and fill in what it has of a sample. Without w->plan, the body of a kernel
+ * record is only bytes. */
+void pd_walk_record(struct pd_walk *w, const perfdata_record *record, perfdata_sample *sample);
+
+/* What follows the header in a HEADER_BUILD_ID record and in an entry of the BUILD_ID feature. */
+void pd_walk_build_id(struct pd_walk *w, uint16_t misc);
+
+/* A build id in a space of 20 bytes, whose length byte is `length_at` bytes from the cursor; with
+ * 0 it has none, and fills the space. */
+void pd_walk_build_id_bytes(struct pd_walk *w, ptrdiff_t length_at);
+
+static inline uint16_t pd_misc(const struct pd_walk *w)
+{
+    return pd_load16(w->start + 4, w->context->big_endian);
+}
+
+#endif

@@ -1,0 +1,304 @@
+#include "format/walk.h"
+
+#include <inttypes.h>
+
+static void show(struct pd_walk *w, perfdata_field field)
+{
+    field.depth = w->depth;
+    w->visitor(w->user, &field);
+}
+
+static void show_run(struct pd_walk *w, perfdata_field_kind kind, const uint8_t *bytes, size_t size)
+{
+    if (w->visitor)
+        show(w, (perfdata_field){.name = w->last.name,
+                                 .kind = kind,
+                                 .value = size,
+                                 .bytes = bytes,
+                                 .offset = w->last.at,
+                                 .size = w->at - w->last.at});
+}
+
+static void show_number(struct pd_walk *w, perfdata_field_kind kind, uint64_t value)
+{
+    size_t size = w->at - w->last.at;
+    if (w->visitor)
+        show(w, (perfdata_field){.name = w->last.name,
+                                 .kind = kind,
+                                 .bits = (uint32_t)size * 8,
+                                 .value = value,
+                                 .bytes = w->start + w->last.at,
+                                 .offset = w->last.at,
+                                 .size = size});
+}
+
+void pd_object(struct pd_walk *w, enum pd_rule rule, const char *format, ...)
+{
+    if (w->failed)
+        return;
+    if (w->report) {
+        struct pd_site site = {w->location, w->last.name, w->location_gap + w->last.at, 0};
+        va_list arguments;
+        va_start(arguments, format);
+        pd_vreport(w->report, rule, site, format, arguments);
+        va_end(arguments);
+    }
+    if (pd_rules[rule].severity != PERFDATA_ERROR)
+        return;
+    while (w->depth)
+        pd_end(w);
+    w->failed = true;
+}
+
+static const uint8_t *take(struct pd_walk *w, const char *name, size_t size)
+{
+    if (w->failed)
+        return NULL;
+    w->last = (struct pd_mark){name, w->at};
+    if (size > pd_left(w)) {
+        pd_object(w, w->in_feature ? PD_FEATURE_SHORT : PD_RECORD_SHORT,
+                  "%s needs %zu bytes for `%s`, but %zu remain", w->subject, size, name,
+                  pd_left(w));
+        return NULL;
+    }
+    w->at += size;
+    return w->start + w->last.at;
+}
+
+static bool count_fits(struct pd_walk *w, const char *name, uint64_t count, size_t item_size)
+{
+    if (count <= pd_left(w) / item_size)
+        return !w->failed;
+    w->last = w->last_count;
+    pd_object(w, w->in_feature ? PD_FEATURE_COUNT : PD_RECORD_COUNT,
+              "%s's `%s` is %" PRIu64 " %s long, but there is room for at most %zu", w->subject,
+              name, count, item_size == 1 ? "bytes" : "items", pd_left(w) / item_size);
+    return false;
+}
+
+uint64_t pd_number(struct pd_walk *w, const char *name, size_t size, perfdata_field_kind kind)
+{
+    const uint8_t *bytes = take(w, name, size);
+    if (!bytes)
+        return 0;
+    uint64_t value = pd_load(bytes, size, w->context->big_endian);
+    if (kind == PERFDATA_FIELD_SIGNED) {
+        uint64_t sign = UINT64_C(1) << (size * 8 - 1);
+        value = (value ^ sign) - sign;
+    }
+    show_number(w, kind, value);
+    return value;
+}
+
+uint64_t pd_count(struct pd_walk *w, const char *name, size_t size)
+{
+    w->last_count = (struct pd_mark){name, w->at};
+    return pd_number(w, name, size, PERFDATA_FIELD_UNSIGNED);
+}
+
+static uint64_t low_bits(uint64_t value, unsigned width)
+{
+    return value & ((UINT64_C(1) << width) - 1);
+}
+
+uint64_t pd_mirror_bits(uint64_t word, size_t size, const struct pd_bit_field *fields,
+                        bool to_big_endian)
+{
+    uint64_t mirrored = 0;
+    for (unsigned low = 0; low < size * 8;) {
+        /* Bits past the known fields are taken one by one, as flags would be. */
+        unsigned width = fields->name ? fields++->width : 1;
+        unsigned high = (unsigned)size * 8 - low - width;
+        mirrored |= to_big_endian ? low_bits(word >> low, width) << high
+                                  : low_bits(word >> high, width) << low;
+        low += width;
+    }
+    return mirrored;
+}
+
+void pd_parts(struct pd_walk *w, uint64_t value, const struct pd_bit_field *fields)
+{
+    for (; w->visitor && !w->failed && fields->name; value >>= fields++->width)
+        show(w, (perfdata_field){.name = fields->name,
+                                 .kind = PERFDATA_FIELD_UNSIGNED,
+                                 .bits = fields->width,
+                                 .value = low_bits(value, fields->width),
+                                 .bytes = w->start + w->last.at,
+                                 .offset = w->last.at});
+}
+
+uint64_t pd_bit_fields(struct pd_walk *w, const char *name, size_t size,
+                       const struct pd_bit_field *fields)
+{
+    const uint8_t *bytes = take(w, name, size);
+    if (!bytes)
+        return 0;
+    uint64_t value = pd_load(bytes, size, w->context->big_endian);
+    if (w->context->big_endian)
+        value = pd_mirror_bits(value, size, fields, false);
+    show_number(w, PERFDATA_FIELD_HEX, value);
+    pd_parts(w, value, fields);
+    return value;
+}
+
+const uint8_t *pd_fixed_bytes(struct pd_walk *w, const char *name, size_t size)
+{
+    const uint8_t *bytes = take(w, name, size);
+    if (bytes)
+        show_run(w, PERFDATA_FIELD_BYTES, bytes, size);
+    return bytes;
+}
+
+const uint8_t *pd_bytes(struct pd_walk *w, const char *name, uint64_t counted_size)
+{
+    if (!count_fits(w, name, counted_size, 1))
+        return NULL;
+    return pd_fixed_bytes(w, name, (size_t)counted_size);
+}
+
+void pd_pad(struct pd_walk *w, const char *name, size_t size)
+{
+    const uint8_t *bytes = size ? take(w, name, size) : NULL;
+    if (bytes)
+        show_run(w, PERFDATA_FIELD_PADDING, bytes, size);
+}
+
+void pd_pad_rest(struct pd_walk *w)
+{
+    pd_pad(w, "padding", pd_left(w));
+}
+
+static void text(struct pd_walk *w, const uint8_t *bytes, size_t size, bool needs_nul)
+{
+    if (!bytes)
+        return;
+    const uint8_t *nul = memchr(bytes, 0, size);
+    if (!nul && needs_nul)
+        pd_object(w, w->in_feature ? PD_FEATURE_STRING : PD_RECORD_STRING,
+                  "%s's `%s` has no NUL in its %zu bytes", w->subject, w->last.name, size);
+    if (!w->failed)
+        show_run(w, PERFDATA_FIELD_TEXT, bytes, nul ? (size_t)(nul - bytes) : size);
+}
+
+void pd_c_string(struct pd_walk *w, const char *name, size_t size)
+{
+    text(w, take(w, name, size), size, true);
+}
+
+void pd_chars(struct pd_walk *w, const char *name, size_t size)
+{
+    text(w, take(w, name, size), size, false);
+}
+
+void pd_string(struct pd_walk *w, const char *name)
+{
+    const uint8_t *prefix = take(w, name, 4);
+    if (!prefix)
+        return;
+    uint32_t size = pd_load32(prefix, w->context->big_endian);
+    struct pd_mark outer_count = w->last_count;
+    w->last_count = w->last;
+    if (count_fits(w, name, size, 1)) {
+        w->at += size;
+        text(w, prefix + 4, size, true);
+    }
+    w->last_count = outer_count;
+}
+
+static void begin(struct pd_walk *w, const char *name, perfdata_field_kind kind, uint64_t count)
+{
+    if (w->failed)
+        return;
+    if (w->visitor)
+        show(w, (perfdata_field){.name = name, .kind = kind, .value = count, .offset = w->at});
+    w->open_names[w->depth++] = name;
+}
+
+void pd_group(struct pd_walk *w, const char *name)
+{
+    begin(w, name, PERFDATA_FIELD_GROUP, 0);
+}
+
+void pd_end(struct pd_walk *w)
+{
+    if (w->failed)
+        return;
+    const char *name = w->open_names[--w->depth];
+    if (w->visitor)
+        show(w, (perfdata_field){.name = name, .kind = PERFDATA_FIELD_END, .offset = w->at});
+}
+
+uint64_t pd_list(struct pd_walk *w, const char *name, uint64_t count, size_t item_size)
+{
+    if (!count_fits(w, name, count, item_size))
+        return 0;
+    begin(w, name, PERFDATA_FIELD_LIST, count);
+    return count;
+}
+
+bool pd_more(struct pd_walk *w, uint64_t *remaining)
+{
+    if (*remaining == 0 || w->failed) {
+        pd_end(w);
+        return false;
+    }
+    --*remaining;
+    return true;
+}
+
+bool pd_item(struct pd_walk *w, uint64_t *remaining)
+{
+    if (!pd_more(w, remaining))
+        return false;
+    pd_group(w, w->open_names[w->depth - 1]);
+    return true;
+}
+
+const uint64_t *pd_numbers(struct pd_walk *w, const char *name, uint64_t count, size_t size,
+                           perfdata_field_kind kind)
+{
+    const uint64_t *copy = w->scratch;
+    uint64_t remaining = pd_list(w, name, count, size);
+    if (!w->visitor && !w->scratch) {
+        w->at += (size_t)remaining * size;
+        remaining = 0;
+    }
+    while (pd_more(w, &remaining)) {
+        uint64_t value = pd_number(w, name, size, kind);
+        if (w->scratch)
+            *w->scratch++ = value;
+    }
+    return copy;
+}
+
+void pd_no_fields(struct pd_walk *w)
+{
+    (void)w;
+}
+
+void pd_opaque(struct pd_walk *w)
+{
+    pd_fixed_bytes(w, "data", pd_left(w));
+}
+
+void pd_search_visitor(void *user, const perfdata_field *field)
+{
+    struct pd_search *search = user;
+    if (search->found || !search->path)
+        return;
+    if (field->depth < search->depth) {
+        search->path = NULL;
+        return;
+    }
+    size_t length = strcspn(search->path, ".");
+    if (field->depth > search->depth || field->kind == PERFDATA_FIELD_END ||
+        strncmp(field->name, search->path, length) != 0 || field->name[length])
+        return;
+    if (search->path[length]) {
+        search->path += length + 1;
+        search->depth++;
+    } else {
+        search->field = *field;
+        search->found = true;
+    }
+}

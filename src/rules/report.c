@@ -1,0 +1,198 @@
+#include "rules/report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+_Static_assert(PD_RULE_COUNT < UINT8_MAX, "a slot is one byte");
+
+static perfdata_status verdict_of(const struct pd_report *report, const perfdata_rule *rule)
+{
+    return report->strict && rule->severity == PERFDATA_WARNING ? PERFDATA_INVALID : rule->verdict;
+}
+
+static struct pd_finding *existing(struct pd_report *report, enum pd_rule rule)
+{
+    return report->slot[rule] ? &report->findings[report->slot[rule] - 1] : NULL;
+}
+
+/* Whether an occurrence would add nothing but one to a count. */
+static bool is_repeat(struct pd_report *report, enum pd_rule rule, pd_releases blocks)
+{
+    const struct pd_finding *known = existing(report, rule);
+    return known && !(blocks & ~known->blocks);
+}
+
+static void keep(struct pd_report *report, enum pd_rule rule, const struct pd_finding *occurrence)
+{
+    struct pd_finding *finding = existing(report, rule);
+    if (finding) {
+        finding->public.count += occurrence->public.count;
+        finding->blocks |= occurrence->blocks;
+        return;
+    }
+    finding = &report->findings[report->count++];
+    report->slot[rule] = (uint8_t)report->count;
+    *finding = *occurrence;
+    finding->public.message = finding->message;
+
+    perfdata_status verdict = pd_rules[rule].verdict;
+    report->verdict = pd_worse_verdict(report->verdict, verdict_of(report, &pd_rules[rule]));
+    if (verdict == PERFDATA_UNSUPPORTED || verdict == PERFDATA_LIMIT || verdict == PERFDATA_IO)
+        report->halted = true;
+    if (report->on_finding)
+        report->on_finding(report->user, &finding->public);
+}
+
+static void blame_for_target(struct pd_report *report, const struct pd_finding *obstacle)
+{
+    struct pd_finding blame = {.public = obstacle->public};
+    blame.public.rule = &pd_rules[PD_TARGET_UNREADABLE];
+    blame.public.count = 1;
+    (void)snprintf(blame.message, sizeof blame.message,
+                   "perf %u.%u refuses it or loses records: %.230s (%s)",
+                   (unsigned)(report->target / 256 % 256), (unsigned)(report->target % 256),
+                   obstacle->message, obstacle->public.rule->id);
+    keep(report, PD_TARGET_UNREADABLE, &blame);
+}
+
+void pd_vreport(struct pd_report *report, enum pd_rule rule, struct pd_site site,
+                const char *format, va_list arguments)
+{
+    struct pd_finding *known = existing(report, rule);
+    if (is_repeat(report, rule, site.blocks)) {
+        known->public.count++;
+        return;
+    }
+    struct pd_finding occurrence = {
+        .public = {.rule = &pd_rules[rule],
+                   .count = 1,
+                   .location = site.location ? *site.location : (perfdata_location){0},
+                   .field = site.field,
+                   .field_offset = site.field_offset},
+        .blocks = site.blocks | pd_blocked_by_rule(rule),
+    };
+    (void)vsnprintf(occurrence.message, sizeof occurrence.message, format, arguments);
+    pd_releases newly_blocked = occurrence.blocks & ~(known ? known->blocks : 0);
+    keep(report, rule, &occurrence);
+    if (pd_releases_has(newly_blocked, report->target) && !existing(report, PD_TARGET_UNREADABLE))
+        blame_for_target(report, &occurrence);
+}
+
+void pd_report(struct pd_report *report, enum pd_rule rule, const perfdata_location *location,
+               const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    pd_vreport(report, rule, (struct pd_site){.location = location}, format, arguments);
+    va_end(arguments);
+}
+
+void pd_report_at(struct pd_report *report, enum pd_rule rule, struct pd_site site,
+                  const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    pd_vreport(report, rule, site, format, arguments);
+    va_end(arguments);
+}
+
+void pd_report_errno(struct pd_report *report, const perfdata_location *location,
+                     const char *action, int error)
+{
+    pd_report(report, PD_SYSTEM_FAILURE, location, "cannot %s: %s", action, strerror(error));
+}
+
+void pd_report_shortage(struct pd_report *report, const perfdata_location *location,
+                        const struct pd_shortage *shortage, const char *purpose)
+{
+    if (shortage->total)
+        pd_report(report, PD_LIMIT_MEMORY, location,
+                  "%" PRIu64
+                  " more bytes were wanted for %s; --max-memory must be at least %" PRIu64,
+                  shortage->wanted, purpose, shortage->total);
+    else
+        pd_report(report, PD_SYSTEM_MEMORY, location, "%" PRIu64 " bytes were wanted for %s",
+                  shortage->wanted, purpose);
+}
+
+void pd_report_merge(struct pd_report *report, const struct pd_report *later)
+{
+    for (size_t i = 0; i < later->count; i++) {
+        enum pd_rule rule = (enum pd_rule)(later->findings[i].public.rule - pd_rules);
+        if (rule != PD_TARGET_UNREADABLE || !existing(report, rule))
+            keep(report, rule, &later->findings[i]);
+    }
+}
+
+void pd_report_clear(struct pd_report *report)
+{
+    report->verdict = PERFDATA_OK;
+    report->halted = false;
+    report->count = 0;
+    memset(report->slot, 0, sizeof report->slot);
+}
+
+const perfdata_finding *pd_report_cause(const struct pd_report *report)
+{
+    for (size_t i = 0; i < report->count && report->verdict != PERFDATA_OK; i++)
+        if (verdict_of(report, report->findings[i].public.rule) == report->verdict)
+            return &report->findings[i].public;
+    return NULL;
+}
+
+bool perfdata_finding_blocks(const perfdata_finding *finding, uint32_t release)
+{
+    return finding && pd_releases_has(((const struct pd_finding *)finding)->blocks, release);
+}
+
+const char *pd_escape(char *escaped, size_t capacity, const void *text, size_t size)
+{
+    const size_t reserve = sizeof "\\x00...";
+    const uint8_t *bytes = text;
+    size_t used = 0;
+    size_t taken = 0;
+    for (; taken < size && used + reserve <= capacity; taken++) {
+        if (bytes[taken] >= ' ' && bytes[taken] <= '~' && bytes[taken] != '\\')
+            escaped[used++] = (char)bytes[taken];
+        else
+            used += (size_t)snprintf(escaped + used, capacity - used, "\\x%02x", bytes[taken]);
+    }
+    (void)snprintf(escaped + used, capacity - used, "%s", taken < size ? "..." : "");
+    return escaped;
+}
+
+static void *resize(struct pd_heap heap, void *block, uint64_t size, const char *purpose)
+{
+    struct pd_shortage shortage;
+    block = pd_budget_resize(heap.budget, block, size, &shortage);
+    if (!block)
+        pd_report_shortage(heap.report, NULL, &shortage, purpose);
+    return block;
+}
+
+void *pd_alloc(struct pd_heap heap, uint64_t size, const char *purpose)
+{
+    return resize(heap, NULL, size, purpose);
+}
+
+void *pd_alloc_zeroed(struct pd_heap heap, size_t size, const char *purpose)
+{
+    void *block = pd_alloc(heap, size, purpose);
+    return block ? memset(block, 0, size) : NULL;
+}
+
+void *pd_grow(struct pd_heap heap, void *array, size_t *capacity, uint64_t count, size_t item_size,
+              const char *purpose)
+{
+    if (array && count <= *capacity)
+        return array;
+    uint64_t doubled = 2 * (uint64_t)*capacity;
+    if (count < doubled)
+        count = doubled;
+    uint64_t size = count > UINT64_MAX / item_size ? UINT64_MAX : count * item_size;
+    array = resize(heap, array, size, purpose);
+    if (array)
+        *capacity = (size_t)count;
+    return array;
+}
