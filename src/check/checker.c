@@ -140,7 +140,7 @@ void pd_check_type_support(struct pd_checker *checker, const perfdata_record *re
                      "it has big-endian records of type %" PRIu32, record->type);
 }
 
-static void check_alignment(struct pd_checker *checker, const perfdata_record *record)
+void pd_check_alignment(struct pd_checker *checker, const perfdata_record *record)
 {
     if (record->size % 8 && record->type != PERFDATA_RECORD_HEADER_TRACING_DATA &&
         record->type != PERFDATA_RECORD_HEADER_FEATURE)
@@ -338,7 +338,7 @@ bool pd_check_record(struct pd_checker *checker, perfdata_record *record)
         return true;
     if (!check_any_record(checker, record) || checker->report->halted)
         return false;
-    check_alignment(checker, record);
+    pd_check_alignment(checker, record);
     checker->records++;
     checker->samples += is_sample;
     return true;

@@ -35,8 +35,9 @@ bool pd_check_record(struct pd_checker *checker, perfdata_record *record);
 /* The fast path: count the leading SAMPLE records that raise no finding, and return their size. */
 size_t pd_check_samples(struct pd_checker *checker, const uint8_t *bytes, size_t size);
 
-/* Report which perf releases do not read this record's type. */
+/* The checks that also apply to compressed records. */
 void pd_check_type_support(struct pd_checker *checker, const perfdata_record *record);
+void pd_check_alignment(struct pd_checker *checker, const perfdata_record *record);
 
 /* The stream has ended as it should. */
 void pd_check_end(struct pd_checker *checker);

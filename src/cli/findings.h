@@ -15,13 +15,19 @@ void print_location_json(struct out *out, const perfdata_location *location);
 /* Each finding of at least that severity. NEEDS-* notes show only if they block `target`. */
 void print_findings(struct out *out, const char *path, const perfdata_reader *reader,
                     perfdata_severity at_least, uint64_t target);
-void print_findings_json(struct out *out, const perfdata_reader *reader);
+
+/* The members of the object that `check --json` prints, without its braces. */
+void print_summary_json(struct out *out, const char *path, const perfdata_reader *reader,
+                        const perfdata_summary *summary);
+const char *container_name(perfdata_container container);
+
+/* One sentence on standard error if the input could not even be opened. Returns whether. */
+bool complain_if_no_capture(const char *path, const perfdata_reader *reader);
 
 /* The errors on standard error, for commands whose standard output is something else. */
 void complain_of_errors(const char *path, const perfdata_reader *reader);
 
-/* The releases that read the capture: "perf 5.13 to 7.4" or "no perf release", and as an array. */
+/* The releases that read the capture: "perf 5.13 to 7.4" or "no perf release". */
 void print_readable_by(struct out *out, const perfdata_reader *reader);
-void print_readable_by_json(struct out *out, const perfdata_reader *reader);
 
 #endif

@@ -62,6 +62,7 @@ void out_unsigned(struct out *out, uint64_t value);
 void out_signed(struct out *out, int64_t value);
 void out_hex(struct out *out, uint64_t value);                          /* 0x1a8 */
 void out_hex_bytes(struct out *out, const uint8_t *bytes, size_t size); /* 01a8 */
+void out_grouped(struct out *out, uint64_t value);                      /* 1,024 */
 void out_count(struct out *out, uint64_t count, const char *noun);      /* 1,024 samples */
 void out_size(struct out *out, uint64_t bytes);                         /* 1.5 MiB */
 

@@ -1,0 +1,273 @@
+/* Parsing a command line. */
+#define _GNU_SOURCE /* for the set of allowed cores */
+#include "cli/cli.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    PARSED = -1,
+    MAX_THREADS = 256,
+    LEAST_WORTH_THREADS = 512 * 1024
+};
+
+const struct cli_option cli_read_options[] = {
+    {"threads", 0, "N", "work on N cores; 1 starts no thread (default: all allowed)"},
+    {"max-memory", 0, "SIZE", "the most memory to use (default 2G)"},
+    {"max-window", 0, "SIZE", "the largest zstd window (default 128M)"},
+    {"max-attrs", 0, "N", "the most attrs (default 131072)"},
+    {"max-ids", 0, "N", "the most ids (default 33554432)"},
+    {"max-unpacked", 0, "SIZE", "the most decompressed bytes in all (default 16T)"},
+    {0},
+};
+
+/* The command's options and then the shared ones; NULL after the last. */
+static const struct cli_option *option_at(const struct cli_command *command, size_t index)
+{
+    const struct cli_option *lists[] = {command->options, command->reads ? cli_read_options : NULL};
+    for (size_t i = 0; i < 2; i++)
+        for (const struct cli_option *option = lists[i]; option && option->name; option++)
+            if (index-- == 0)
+                return option;
+    return NULL;
+}
+
+/* Returns the option that an argument names, and its value if that is attached. */
+static const struct cli_option *find_option(const struct cli_command *command, const char *argument,
+                                            bool is_long, const char **attached)
+{
+    size_t length = is_long ? strcspn(argument, "=") : 1;
+    const struct cli_option *option;
+    *attached = argument[length] ? argument + length + is_long : NULL;
+    for (size_t i = 0; (option = option_at(command, i)); i++)
+        if (is_long ? strncmp(option->name, argument, length) == 0 && !option->name[length]
+                    : option->letter == *argument)
+            break;
+    return option;
+}
+
+static int unknown_option(const struct cli_command *command, const char *argument)
+{
+    char typed[64];
+    const char *name = argument + strspn(argument, "-");
+    (void)snprintf(typed, sizeof typed, "%.*s", (int)strcspn(name, "="), name);
+    struct cli_suggestion suggestion = {.typed = typed};
+    for (size_t i = 0; option_at(command, i); i++)
+        cli_consider(&suggestion, option_at(command, i)->name);
+    if (suggestion.best)
+        return cli_misuse(command, "unknown option %s; did you mean --%s?", argument,
+                          suggestion.best);
+    return cli_misuse(command, "unknown option %s", argument);
+}
+
+/* Take the option at **next, or a run of letters, and a value that follows. */
+static int take_options(struct cli_call *call, char ***next)
+{
+    const char *argument = **next;
+    bool is_long = argument[1] == '-';
+    for (const char *rest = argument + 1 + is_long; rest;) {
+        const struct cli_option *option = find_option(call->command, rest, is_long, &rest);
+        const char *value = "";
+        if (!option)
+            return unknown_option(call->command, argument);
+        if (!option->value && is_long && rest)
+            return cli_misuse(call->command, "--%s takes no value", option->name);
+        if (option->value && rest) {
+            value = rest;
+            rest = NULL;
+        } else if (option->value && option->value[0] != '[') {
+            value = *++*next;
+            if (!value)
+                return cli_misuse(call->command, "%s needs a value", argument);
+        }
+        call->given[call->given_count++] = (struct cli_given){option, value};
+    }
+    return PARSED;
+}
+
+/* Operands are moved to the front of argv. */
+static int parse(struct cli_call *call, char **argv)
+{
+    bool options_end = false;
+    for (char **next = argv; *next; next++) {
+        int status = PARSED;
+        if (options_end || (*next)[0] != '-' || !(*next)[1]) {
+            argv[call->operand_count++] = *next;
+            options_end |= call->command->runs_command;
+        } else if (strcmp(*next, "--") == 0) {
+            options_end = true;
+        } else if (strcmp(*next, "--help") == 0 || strcmp(*next, "-h") == 0) {
+            cli_print_help(call->command);
+            return PERFDATA_OK;
+        } else {
+            status = take_options(call, &next);
+        }
+        if (status != PARSED)
+            return status;
+    }
+    argv[call->operand_count] = NULL;
+    if (call->operand_count > call->command->max_operands)
+        return cli_misuse(call->command, "unexpected argument %s",
+                          argv[call->command->max_operands]);
+    return PARSED;
+}
+
+static uint64_t allowed_cores(void)
+{
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (uint64_t)CPU_COUNT(&allowed);
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (uint64_t)online : 1;
+}
+
+static bool inputs_are_small(const struct cli_call *call)
+{
+    for (size_t i = 0; i == 0 || i < call->operand_count; i++) {
+        const char *path = cli_input(call, i);
+        struct stat status;
+        if ((strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0 &&
+            (!S_ISREG(status.st_mode) || status.st_size >= LEAST_WORTH_THREADS))
+            return false;
+    }
+    return true;
+}
+
+static bool take_read_options(struct cli_call *call)
+{
+    perfdata_read_options *read = &call->read;
+    uint64_t threads = inputs_are_small(call) ? 1 : allowed_cores();
+    bool sound = cli_number(call, "threads", 1, MAX_THREADS, &threads) &&
+                 cli_number(call, "max-memory", 1, UINT64_MAX, &read->max_memory) &&
+                 cli_number(call, "max-window", 1, UINT64_MAX, &read->max_window) &&
+                 cli_number(call, "max-attrs", 1, UINT64_MAX, &read->max_attrs) &&
+                 cli_number(call, "max-ids", 1, UINT64_MAX, &read->max_ids) &&
+                 cli_number(call, "max-unpacked", 1, UINT64_MAX, &read->max_unpacked);
+    read->threads = (uint32_t)threads;
+    return sound;
+}
+
+int cli_run(const struct cli_command *command, int argc, char **argv)
+{
+    size_t most_options = 1;
+    for (int i = 0; i < argc; i++)
+        most_options += strlen(argv[i]);
+    struct cli_call call = {.command = command,
+                            .given = calloc(most_options, sizeof *call.given),
+                            .operands = argv,
+                            .read = {.size = sizeof call.read}};
+    if (!call.given) {
+        cli_complain("there is not enough memory to start");
+        return PERFDATA_LIMIT;
+    }
+    int status = parse(&call, argv);
+    if (status == PARSED)
+        status =
+            !command->reads || take_read_options(&call) ? command->run(&call) : PERFDATA_MISUSE;
+    free(call.given);
+    return status;
+}
+
+const char *cli_value(const struct cli_call *call, const char *name)
+{
+    for (size_t i = call->given_count; i-- > 0;)
+        if (strcmp(call->given[i].option->name, name) == 0)
+            return call->given[i].value;
+    return NULL;
+}
+
+bool cli_flag(const struct cli_call *call, const char *name)
+{
+    return cli_value(call, name) != NULL;
+}
+
+static bool parse_number(const char *text, uint64_t *value)
+{
+    static const char units[] = "KMGT";
+    char *end;
+    errno = 0;
+    *value =
+        strtoull(text, &end, text[0] == '0' && tolower((unsigned char)text[1]) == 'x' ? 16 : 10);
+    if (errno || !isdigit((unsigned char)text[0]))
+        return false;
+    if (!*end)
+        return true;
+    const char *unit = strchr(units, toupper((unsigned char)*end++));
+    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
+    if (!unit || *value > UINT64_MAX >> shift ||
+        (*end && strcmp(end, "B") != 0 && strcmp(end, "iB") != 0))
+        return false;
+    *value <<= shift;
+    return true;
+}
+
+bool cli_number(const struct cli_call *call, const char *name, uint64_t min, uint64_t max,
+                uint64_t *value)
+{
+    const char *text = cli_value(call, name);
+    uint64_t number;
+    if (!text)
+        return true;
+    if (parse_number(text, &number) && number >= min && number <= max) {
+        *value = number;
+        return true;
+    }
+    if (max == UINT64_MAX)
+        cli_misuse(call->command, "--%s needs a whole number of at least %" PRIu64 ", not \"%s\"",
+                   name, min, text);
+    else
+        cli_misuse(call->command, "--%s needs a number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
+                   name, min, max, text);
+    return false;
+}
+
+bool cli_target(const struct cli_call *call, uint64_t *value)
+{
+    const char *text = cli_value(call, "target");
+    if (!text)
+        return true;
+    const char *number = text + (strncmp(text, "perf-", 5) == 0 ? 5 : 0);
+    char name[16] = "";
+    uint32_t release;
+    for (size_t i = 0; (release = perfdata_release_at(i)); i++) {
+        size_t length = (size_t)snprintf(name, sizeof name, "%u.%u", (unsigned)(release / 256),
+                                         (unsigned)(release % 256));
+        /* A stable version such as 6.1.187 stands for its release. */
+        if (strncmp(number, name, length) == 0 && (!number[length] || number[length] == '.')) {
+            *value = release;
+            return true;
+        }
+    }
+    cli_misuse(call->command, "--target needs a release from perf-5.2 to perf-%s, not \"%s\"", name,
+               text);
+    return false;
+}
+
+const char *cli_input(const struct cli_call *call, size_t index)
+{
+    return index < call->operand_count ? call->operands[index] : "perf.data";
+}
+
+perfdata_status cli_open(const char *path, const perfdata_read_options *options,
+                         perfdata_reader **reader)
+{
+    return strcmp(path, "-") == 0 ? perfdata_open_fd(STDIN_FILENO, options, reader)
+                                  : perfdata_open(path, options, reader);
+}
+
+perfdata_status cli_close(perfdata_reader *reader, perfdata_status verdict)
+{
+    if (perfdata_close(reader) == PERFDATA_OK)
+        return verdict;
+    cli_complain("the input or its decompressor could not be released");
+    return PERFDATA_IO;
+}

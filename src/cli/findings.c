@@ -1,0 +1,254 @@
+#include "cli/findings.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *severity_name(perfdata_severity severity)
+{
+    static const char *const names[] = {"note", "warning", "error"};
+    return names[severity];
+}
+
+const char *container_name(perfdata_container container)
+{
+    static const char *const names[] = {"file", "pipe", "directory"};
+    return names[container];
+}
+
+static void print_offsets(struct out *out, const perfdata_location *location)
+{
+    out_hex(out, location->offset);
+    if (location->compressed) {
+        out_char(out, '+');
+        out_hex(out, location->unpacked_offset);
+    }
+}
+
+void print_location(struct out *out, const perfdata_location *location)
+{
+    if (location->file) {
+        out_text_str(out, location->file);
+        out_char(out, ':');
+    }
+    print_offsets(out, location);
+}
+
+void print_location_json(struct out *out, const perfdata_location *location)
+{
+    if (location->file) {
+        out_str(out, "\"file\":");
+        out_json_str(out, location->file);
+        out_char(out, ',');
+    }
+    out_str(out, "\"offset\":");
+    out_unsigned(out, location->offset);
+    if (location->compressed) {
+        out_str(out, ",\"unpacked_offset\":");
+        out_unsigned(out, location->unpacked_offset);
+        out_str(out, ",\"record_index\":");
+        out_unsigned(out, location->record_index);
+    }
+}
+
+static bool has_id(const perfdata_finding *finding, const char *prefix)
+{
+    return strncmp(finding->rule->id, prefix, strlen(prefix)) == 0;
+}
+
+/* A set of releases: those that one finding blocks, or those that no finding of a reader does. */
+struct releases {
+    const perfdata_finding *blocker;
+    const perfdata_reader *reader;
+};
+
+static bool includes(struct releases set, uint32_t release)
+{
+    if (set.blocker)
+        return perfdata_finding_blocks(set.blocker, release);
+    const perfdata_finding *finding;
+    for (size_t i = 0; (finding = perfdata_finding_at(set.reader, i)); i++)
+        /* What was not read to its end is not known to be readable. */
+        if (perfdata_finding_blocks(finding, release) ||
+            finding->rule->verdict >= PERFDATA_UNSUPPORTED)
+            return false;
+    return set.reader && release;
+}
+
+static void print_release(struct out *out, uint32_t release)
+{
+    out_printf(out, "%u.%u", (unsigned)(release / 256), (unsigned)(release % 256));
+}
+
+/* "perf 5.2 to 6.1, 6.3". Returns whether there were any. */
+static bool print_ranges(struct out *out, const char *before, struct releases set)
+{
+    bool any = false;
+    for (size_t i = 0; perfdata_release_at(i); i++) {
+        if (!includes(set, perfdata_release_at(i)))
+            continue;
+        out_printf(out, "%s%s", any ? ", " : before, any ? "" : "perf ");
+        print_release(out, perfdata_release_at(i));
+        size_t first = i;
+        while (includes(set, perfdata_release_at(i + 1)))
+            i++;
+        if (i > first) {
+            out_str(out, " to ");
+            print_release(out, perfdata_release_at(i));
+        }
+        any = true;
+    }
+    return any;
+}
+
+static void print_releases_json(struct out *out, struct releases set)
+{
+    const char *separator = "\"";
+    out_char(out, '[');
+    for (size_t i = 0; perfdata_release_at(i); i++) {
+        if (includes(set, perfdata_release_at(i))) {
+            out_str(out, separator);
+            print_release(out, perfdata_release_at(i));
+            out_char(out, '"');
+            separator = ",\"";
+        }
+    }
+    out_char(out, ']');
+}
+
+void print_readable_by(struct out *out, const perfdata_reader *reader)
+{
+    if (!print_ranges(out, "", (struct releases){.reader = reader}))
+        out_str(out, "no perf release");
+}
+
+static void print_finding(struct out *out, const char *path, bool in_directory,
+                          const perfdata_finding *finding)
+{
+    static const enum out_style styles[] = {STYLE_CYAN, STYLE_YELLOW, STYLE_RED};
+    const perfdata_rule *rule = finding->rule;
+    out_style(out, STYLE_BOLD);
+    if (in_directory || !finding->location.file) {
+        out_text_str(out, path);
+        if (!finding->location.file)
+            out_char(out, ':');
+        else if (path[strlen(path) - 1] != '/')
+            out_char(out, '/');
+    }
+    print_location(out, &finding->location);
+    out_str(out, ": ");
+    out_style(out, styles[rule->severity]);
+    out_printf(out, "%s[%s]", severity_name(rule->severity), rule->id);
+    out_style(out, STYLE_PLAIN);
+    out_printf(out, ": %s", rule->headline);
+    if (finding->count > 1) {
+        out_str(out, " (");
+        out_count(out, finding->count, "time");
+        out_char(out, ')');
+    }
+    out_printf(out, "\n  %s", finding->message);
+    if (finding->location.compressed)
+        out_printf(out, " (inner record %" PRIu64 ")", finding->location.record_index);
+    if (rule->severity != PERFDATA_ERROR)
+        print_ranges(out, "\n  not read by ", (struct releases){.blocker = finding});
+    out_style(out, STYLE_DIM);
+    out_printf(out, "\n  %s; see `perfdata explain %s`", rule->advice, rule->id);
+    out_style(out, STYLE_PLAIN);
+    out_char(out, '\n');
+}
+
+static bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+void print_findings(struct out *out, const char *path, const perfdata_reader *reader,
+                    perfdata_severity at_least, uint64_t target)
+{
+    const perfdata_finding *finding;
+    bool in_directory = is_directory(path);
+    for (size_t i = 0; (finding = perfdata_finding_at(reader, i)); i++)
+        if (finding->rule->severity >= at_least &&
+            (!has_id(finding, "NEEDS-") || perfdata_finding_blocks(finding, (uint32_t)target)))
+            print_finding(out, path, in_directory, finding);
+}
+
+bool complain_if_no_capture(const char *path, const perfdata_reader *reader)
+{
+    const perfdata_finding *finding = perfdata_finding_at(reader, 0);
+    if (!reader)
+        cli_complain("%s: there is not enough memory to start", path);
+    else if (!finding || !has_id(finding, "SYSTEM-FAILURE") || finding->location.file ||
+             perfdata_section_at(reader, 0))
+        return false;
+    else
+        cli_complain("%s: %s", path, finding->message);
+    return true;
+}
+
+void complain_of_errors(const char *path, const perfdata_reader *reader)
+{
+    struct out out;
+    if (complain_if_no_capture(path, reader))
+        return;
+    out_open(&out, STDERR_FILENO);
+    print_findings(&out, path, reader, PERFDATA_ERROR, 0);
+    out_flush(&out);
+}
+
+static void print_finding_json(struct out *out, const perfdata_finding *finding)
+{
+    const perfdata_rule *rule = finding->rule;
+    out_printf(out, "{\"rule\":\"%s\",\"severity\":\"%s\",\"message\":", rule->id,
+               severity_name(rule->severity));
+    char message[1024];
+    (void)snprintf(message, sizeof message, "%s: %s", rule->headline, finding->message);
+    out_json_str(out, message);
+    out_printf(out, ",\"count\":%" PRIu64 ",\"advice\":", finding->count);
+    out_json_str(out, rule->advice);
+    out_char(out, ',');
+    print_location_json(out, &finding->location);
+    out_str(out, ",\"location\":");
+    if (finding->location.file) {
+        out_json_str(out, finding->location.file);
+        out->buffer[out->used - 1] = ':'; /* in place of the closing quote */
+    } else {
+        out_char(out, '"');
+    }
+    print_offsets(out, &finding->location);
+    out_char(out, '"');
+    if (finding->field)
+        out_printf(out, ",\"field\":\"%s\",\"field_offset\":%" PRIu64, finding->field,
+                   finding->field_offset);
+    out_str(out, ",\"blocks\":");
+    print_releases_json(out, (struct releases){.blocker = finding});
+    out_char(out, '}');
+}
+
+void print_summary_json(struct out *out, const char *path, const perfdata_reader *reader,
+                        const perfdata_summary *summary)
+{
+    out_str(out, "\"schema\":1,\"path\":");
+    out_json_str(out, path);
+    out_printf(out, ",\"verdict\":\"%s\",\"complete\":%s", perfdata_status_name(summary->verdict),
+               summary->complete ? "true" : "false");
+    if (summary->recognised)
+        out_printf(out, ",\"container\":\"%s\",\"byte_order\":\"%s\"",
+                   container_name(summary->container), summary->big_endian ? "big" : "little");
+    else
+        out_str(out, ",\"container\":null,\"byte_order\":null");
+    out_printf(out,
+               ",\"dialect\":\"%s\",\"records\":%" PRIu64 ",\"samples\":%" PRIu64
+               ",\"compressed_records\":%" PRIu64 ",\"readable_by\":",
+               summary->dialect, summary->records, summary->samples, summary->compressed_records);
+    print_releases_json(out, (struct releases){.reader = reader});
+    out_str(out, ",\"findings\":[");
+    const perfdata_finding *finding;
+    for (size_t i = 0; (finding = perfdata_finding_at(reader, i)); i++) {
+        out_str(out, i ? "," : "");
+        print_finding_json(out, finding);
+    }
+    out_char(out, ']');
+}

@@ -1,0 +1,167 @@
+/* The public calls on an open reader. */
+#include "read/reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* Room for the arrays of the largest sample, whose counters triple in size when decoded. */
+#define SCRATCH_SIZE (3 * (UINT64_C(1) << 16))
+
+const perfdata_record *perfdata_next(perfdata_reader *reader)
+{
+    if (!reader)
+        return NULL;
+    reader->started = true;
+    reader->record = reader->options.flags & PERFDATA_READ_SORTED ? pd_sorted_next(reader)
+                                                                  : pd_sequence_next(reader);
+    return reader->record;
+}
+
+perfdata_status perfdata_check(perfdata_reader *reader)
+{
+    if (!reader)
+        return PERFDATA_MISUSE;
+    reader->started = true;
+    reader->record = NULL;
+    pd_sorter_free(reader);
+    pd_sequence_drain(reader);
+    return reader->report.verdict;
+}
+
+const char *perfdata_error(perfdata_reader *reader)
+{
+    if (!reader)
+        return "no reader could be made: the arguments are wrong, or memory is short";
+    const perfdata_finding *cause = pd_report_cause(&reader->report);
+    if (!cause)
+        return "";
+    char file[64] = "";
+    if (cause->location.file)
+        pd_escape(file, sizeof file, cause->location.file, strlen(cause->location.file));
+    (void)snprintf(reader->error, sizeof reader->error, "%s: %s (%s at %s%s0x%" PRIx64 ")",
+                   cause->rule->headline, cause->message, cause->rule->id, file, *file ? ":" : "",
+                   cause->location.offset);
+    return reader->error;
+}
+
+const perfdata_sample *perfdata_read_sample(perfdata_reader *reader)
+{
+    const perfdata_record *record = reader ? reader->record : NULL;
+    if (!record || !record->event || record->broken)
+        return NULL;
+    if (!reader->scratch)
+        reader->scratch = pd_alloc(reader->heap, SCRATCH_SIZE, "a decoded sample");
+    if (!reader->scratch)
+        return NULL;
+    struct pd_walk walk = pd_record_walk(&reader->catalog, record);
+    walk.scratch = reader->scratch;
+    reader->sample = (perfdata_sample){.size = sizeof reader->sample};
+    pd_walk_record(&walk, record, &reader->sample);
+    return walk.failed ? NULL : &reader->sample;
+}
+
+size_t perfdata_read_payload(perfdata_reader *reader, const uint8_t **piece)
+{
+    if (!reader || !piece || !reader->record || !reader->record->payload_size)
+        return 0;
+    return pd_outer_payload(&reader->record_stream->outer, piece);
+}
+
+bool perfdata_visit_record(const perfdata_reader *reader, const perfdata_record *record,
+                           perfdata_visitor *visitor, void *user)
+{
+    return reader && record && pd_visit_record(&reader->catalog, record, visitor, user);
+}
+
+bool perfdata_visit_section(const perfdata_reader *reader, const perfdata_section *section,
+                            perfdata_visitor *visitor, void *user)
+{
+    return reader && section && pd_visit_section(&reader->catalog, section, visitor, user);
+}
+
+static bool hand_over(const struct pd_search *search, perfdata_field *field, size_t size)
+{
+    if (search->found) {
+        memset(field, 0, size);
+        memcpy(field, &search->field, pd_at_most(sizeof search->field, size));
+    }
+    return search->found;
+}
+
+bool perfdata_record_field(const perfdata_reader *reader, const perfdata_record *record,
+                           const char *name, perfdata_field *field, size_t size)
+{
+    struct pd_search search = {.path = name};
+    perfdata_visit_record(reader, record, pd_search_visitor, &search);
+    return hand_over(&search, field, size);
+}
+
+bool perfdata_section_field(const perfdata_reader *reader, const perfdata_section *section,
+                            const char *name, perfdata_field *field, size_t size)
+{
+    struct pd_search search = {.path = name};
+    perfdata_visit_section(reader, section, pd_search_visitor, &search);
+    return hand_over(&search, field, size);
+}
+
+const char *perfdata_record_name(const perfdata_reader *reader, uint32_t type)
+{
+    static const struct pd_context perf = {.dialect = PD_PERF};
+    const struct pd_layout *layout =
+        pd_record_layout(reader ? &reader->catalog.context : &perf, type);
+    return layout ? layout->name : NULL;
+}
+
+const perfdata_summary *perfdata_summary_of(perfdata_reader *reader)
+{
+    if (!reader)
+        return NULL;
+    const struct pd_context *context = &reader->catalog.context;
+    perfdata_container container = context->pipe ? PERFDATA_PIPE : PERFDATA_FILE;
+    struct pd_totals totals = reader->totals;
+    pd_stream_add_totals(&reader->stream, &totals);
+    reader->summary = (perfdata_summary){
+        .verdict = reader->report.verdict,
+        .container = reader->directory.fd >= 0 ? PERFDATA_DIRECTORY : container,
+        .recognised = reader->container.recognised,
+        .big_endian = context->big_endian,
+        .complete = reader->finished && !totals.incomplete,
+        .dialect = pd_dialect_name(context->dialect),
+        .records = totals.records,
+        .samples = totals.samples,
+        .files = reader->series ? reader->series_count : reader->directory.count + 1,
+        .input_bytes = totals.input,
+        .compressed_records = totals.zstd.records,
+        .frames = totals.zstd.frames,
+        .packed_bytes = totals.zstd.packed,
+        .unpacked_bytes = totals.zstd.unpacked,
+        .peak_memory = atomic_load(&reader->budget.peak),
+        .event_count = reader->catalog.event_count,
+    };
+    return &reader->summary;
+}
+
+const perfdata_finding *perfdata_finding_at(const perfdata_reader *reader, size_t index)
+{
+    return reader && index < reader->report.count ? &reader->report.findings[index].public : NULL;
+}
+
+const perfdata_event *perfdata_event_at(const perfdata_reader *reader, size_t index)
+{
+    return reader && index < reader->catalog.event_count ? &reader->catalog.events[index]->public
+                                                         : NULL;
+}
+
+const perfdata_section *perfdata_section_at(const perfdata_reader *reader, size_t index)
+{
+    return reader && index < reader->catalog.section_count
+               ? &reader->catalog.sections[index]->public
+               : NULL;
+}
+
+const perfdata_section *perfdata_feature(const perfdata_reader *reader, uint32_t bit)
+{
+    return reader && bit < PD_FEATURE_BITS && reader->catalog.features[bit]
+               ? &reader->catalog.features[bit]->public
+               : NULL;
+}

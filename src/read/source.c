@@ -1,0 +1,196 @@
+#include "read/source.h"
+
+#include "base/bytes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define BUFFER_SIZE (256 * PD_KIB)
+#define SPOOL_IN_MEMORY PD_MIB
+
+void pd_source_from_memory(struct pd_source *source, struct pd_budget *budget, const void *bytes,
+                           size_t size)
+{
+    *source = (struct pd_source){
+        .budget = budget, .fd = -1, .seekable = true, .size = size, .window = bytes, .held = size};
+}
+
+void pd_source_from_fd(struct pd_source *source, struct pd_budget *budget, int fd, bool owned)
+{
+    *source = (struct pd_source){.budget = budget, .fd = fd, .owns_fd = owned};
+    struct stat status;
+    if (fstat(fd, &status) != 0) {
+        source->error = errno;
+        return;
+    }
+    off_t base = S_ISREG(status.st_mode) && status.st_size ? lseek(fd, 0, SEEK_CUR) : -1;
+    if (base >= 0) {
+        source->seekable = true;
+        source->base = (uint64_t)base;
+        source->size = status.st_size > base ? (uint64_t)(status.st_size - base) : 0;
+    }
+}
+
+struct pd_source pd_source_fork(const struct pd_source *source)
+{
+    struct pd_source fork = *source;
+    fork.owns_fd = false;
+    fork.buffer = NULL;
+    fork.capacity = 0;
+    if (fork.fd >= 0)
+        fork.held = 0;
+    return fork;
+}
+
+int pd_source_close(struct pd_source *source)
+{
+    int error = source->owns_fd && close(source->fd) != 0 && errno != EINTR ? errno : 0;
+    pd_free(source->budget, source->buffer);
+    pd_source_from_memory(source, source->budget, NULL, 0);
+    return error;
+}
+
+/* One read. Returns 0 at the end or after a failure. */
+static size_t read_some(struct pd_source *source, uint64_t offset, uint8_t *bytes, size_t size)
+{
+    if (source->seekable)
+        size = offset < source->size ? pd_at_most(size, source->size - offset) : 0;
+    if (size == 0 || source->error || source->at_end)
+        return 0;
+    int fd = source->reopen ? openat(source->fd, source->reopen, O_RDONLY | O_CLOEXEC) : source->fd;
+    ssize_t got = -1;
+    while (fd >= 0) {
+        got = source->seekable ? pread(fd, bytes, size, (off_t)(source->base + offset))
+                               : read(fd, bytes, size);
+        if (got >= 0 || errno != EINTR)
+            break;
+    }
+    if (got < 0)
+        source->error = errno;
+    if (source->reopen && fd >= 0)
+        close(fd);
+    if (got == 0 && source->seekable)
+        source->size = offset; /* it has shrunk */
+    source->at_end = got == 0 && !source->seekable;
+    return got < 0 ? 0 : (size_t)got;
+}
+
+/* The buffer grows only once it is full, so its size follows the bytes that really come. */
+static bool make_room(struct pd_source *source)
+{
+    if (source->held < source->capacity)
+        return true;
+    uint64_t capacity = source->capacity ? 2 * (uint64_t)source->capacity : BUFFER_SIZE;
+    if (source->seekable && capacity > source->size)
+        capacity = source->size;
+    uint8_t *buffer = pd_budget_resize(source->budget, source->buffer, capacity, &source->shortage);
+    if (!buffer)
+        return false;
+    source->window = source->buffer = buffer;
+    source->capacity = (size_t)capacity;
+    return true;
+}
+
+size_t pd_source_peek(struct pd_source *source, size_t wanted, const uint8_t **bytes)
+{
+    size_t held = pd_source_held(source, bytes);
+    if (held >= wanted || source->fd < 0 || source->shortage.wanted)
+        return held;
+    if (held)
+        memmove(source->buffer, *bytes, held);
+    source->window_at = source->position;
+    source->held = held;
+    while (source->held < wanted && make_room(source)) {
+        size_t got = read_some(source, source->window_at + source->held,
+                               source->buffer + source->held, source->capacity - source->held);
+        if (got == 0)
+            break;
+        source->held += got;
+    }
+    return pd_source_held(source, bytes);
+}
+
+bool pd_source_copy(struct pd_source *source, uint64_t offset, uint8_t *bytes, size_t size)
+{
+    if (size == 0)
+        return true;
+    if (source->fd < 0) {
+        memcpy(bytes, source->window + offset, size);
+        return true;
+    }
+    for (size_t done = 0; done < size;) {
+        size_t got = read_some(source, offset + done, bytes + done, size - done);
+        if (got == 0)
+            return false;
+        done += got;
+    }
+    return true;
+}
+
+static int open_temporary(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char path[4096];
+    if (snprintf(path, sizeof path, "%s/perfdata-XXXXXX", folder && *folder ? folder : "/tmp") >=
+        (int)sizeof path) {
+        errno = ENAMETOOLONG;
+        return -1;
+    }
+    int fd = mkstemp(path);
+    if (fd >= 0) {
+        unlink(path);
+        fcntl(fd, F_SETFD, FD_CLOEXEC);
+    }
+    return fd;
+}
+
+static bool copy_rest(struct pd_source *source, int fd)
+{
+    const uint8_t *bytes;
+    for (size_t size; (size = pd_source_peek(source, 1, &bytes)) > 0;) {
+        ssize_t written = write(fd, bytes, size);
+        if (written < 0 && errno != EINTR)
+            return false;
+        source->position += written > 0 ? (uint64_t)written : 0;
+    }
+    return true;
+}
+
+bool pd_source_spool(struct pd_source *source, struct pd_report *report)
+{
+    const uint8_t *bytes;
+    uint64_t size = pd_source_peek(source, SPOOL_IN_MEMORY, &bytes);
+    int fd = -1;
+    if (size >= SPOOL_IN_MEMORY) {
+        fd = open_temporary();
+        if (fd < 0 || !copy_rest(source, fd))
+            pd_report_errno(report, NULL, "copy the piped file to $TMPDIR to reach its features",
+                            errno);
+        size = source->position;
+        source->held = 0;
+    }
+    bool sound = !report->halted && !pd_source_failed(source, report, NULL);
+    if (source->owns_fd)
+        close(source->fd);
+    source->fd = fd;
+    source->owns_fd = fd >= 0;
+    source->seekable = true;
+    source->at_end = false;
+    source->size = size;
+    source->position = source->window_at = 0;
+    return sound;
+}
+
+bool pd_source_failed(const struct pd_source *source, struct pd_report *report, const char *file)
+{
+    perfdata_location location = {.file = file, .offset = source->position};
+    if (source->error)
+        pd_report_errno(report, &location, "read the input", source->error);
+    else if (source->shortage.wanted)
+        pd_report_shortage(report, &location, &source->shortage, "the input buffer");
+    return source->error || source->shortage.wanted;
+}

@@ -1,0 +1,267 @@
+#include "read/stream.h"
+
+#include <inttypes.h>
+
+#define TICK_INTERVAL PD_MIB
+#define SPLICE_TURN (2 * PD_MIB) /* how much of one file perf inject copies before the next */
+
+void pd_stream_init(struct pd_stream *stream, struct pd_catalog *catalog, struct pd_report *report,
+                    const perfdata_read_options *options)
+{
+    struct pd_budget *budget = catalog->heap.budget;
+    *stream = (struct pd_stream){
+        .outer = {.source = &stream->source, .context = &catalog->context, .report = report},
+        .checker = {.catalog = catalog, .report = report},
+        .unpack = {.catalog = catalog,
+                   .outer = &stream->outer,
+                   .heap = {budget, report},
+                   .decoder = {.budget = budget, .max_window = options->max_window},
+                   .threads = options->flags & PERFDATA_READ_SALVAGE ? 1 : options->threads,
+                   .allowance = options->max_unpacked,
+                   .max_unpacked = options->max_unpacked},
+        .flags = options->flags,
+        .ended = true,
+    };
+    pd_source_from_memory(&stream->source, budget, NULL, 0);
+}
+
+void pd_stream_start(struct pd_stream *stream, struct pd_container container, const char *file)
+{
+    struct pd_outer *outer = &stream->outer;
+    *outer = (struct pd_outer){.source = outer->source,
+                               .context = outer->context,
+                               .report = outer->report,
+                               .file = file,
+                               .container = container,
+                               .is_pipe = container.recognised && outer->context->pipe};
+    stream->source.position = container.data_start;
+    stream->next_tick = 0;
+    stream->ended = false;
+}
+
+static void give_up(struct pd_stream *stream)
+{
+    stream->ended = stream->incomplete = true;
+}
+
+/* A new frame is only known to start with a record if frames have ended with them so far. */
+static bool may_resume(const struct pd_stream *stream)
+{
+    return (stream->flags & PERFDATA_READ_SALVAGE) && !stream->outer.report->halted &&
+           !stream->unpack.frames_split_records;
+}
+
+static void lose_frame(struct pd_stream *stream)
+{
+    const struct pd_decoded *last = &stream->unpack.last;
+    bool was_whole = last->closes_frame && !last->failed;
+    if (!stream->damaged_frame && !was_whole)
+        stream->damaged_frame = stream->unpack.totals.frames;
+    stream->incomplete = stream->seeking_frame = true;
+    if (may_resume(stream))
+        pd_unpack_restart(&stream->unpack);
+    else
+        give_up(stream);
+}
+
+static const perfdata_record *as_broken(struct pd_stream *stream)
+{
+    stream->record.broken = true;
+    return (stream->flags & PERFDATA_READ_BROKEN) && stream->record.size ? &stream->record : NULL;
+}
+
+static const perfdata_record *judge(struct pd_stream *stream)
+{
+    if (pd_check_record(&stream->checker, &stream->record))
+        return &stream->record;
+    if (stream->checker.stopped)
+        give_up(stream);
+    return as_broken(stream);
+}
+
+static bool inner_framing_holds(struct pd_stream *stream)
+{
+    perfdata_record *record = &stream->record;
+    const struct pd_context *context = stream->outer.context;
+    if (record->size < PD_RECORD_HEADER_SIZE) {
+        pd_report_at(stream->outer.report, PD_RECORD_SIZE_MIN,
+                     (struct pd_site){&record->location, "size", 6, 0},
+                     "`size` is %" PRIu32 "; it must be at least 8", record->size);
+        record->size = PD_RECORD_HEADER_SIZE;
+        return false;
+    }
+    size_t length =
+        record->type < PD_FIRST_USER_TYPE ? 0 : pd_payload_length_size(context, record->type);
+    if (length == 0 || record->size < PD_RECORD_HEADER_SIZE + length ||
+        pd_all_zero(record->bytes + PD_RECORD_HEADER_SIZE, length))
+        return true;
+    pd_report(stream->outer.report, PD_ZSTD_INNER_PAYLOAD, &record->location,
+              "%s announces a payload, which perf would look for outside the compressed data",
+              pd_user_layout(record->type)->name);
+    return false;
+}
+
+static void drain_inner(struct pd_stream *stream)
+{
+    struct pd_inner *inner = &stream->unpack.inner;
+    if (inner->partial_size || !inner->piece_size)
+        return;
+    uint64_t before = stream->checker.records;
+    size_t size = pd_check_samples(&stream->checker, inner->piece, inner->piece_size);
+    pd_inner_skip(inner, size);
+    inner->offset += size;
+    inner->index += stream->checker.records - before;
+}
+
+static const perfdata_record *step_inner(struct pd_stream *stream)
+{
+    struct pd_unpack *unpack = &stream->unpack;
+    perfdata_record *record = &stream->record;
+    *record = (perfdata_record){.location = unpack->location};
+    if (!pd_inner_next(&unpack->inner, stream->outer.context, unpack->heap, record)) {
+        if (!stream->outer.report->halted && !pd_unpack_advance(unpack)) {
+            /* The record that starts the other frame can be read again from its start. */
+            if (unpack->last.rule == PD_ZSTD_SPLICED && !unpack->produced && !unpack->cut &&
+                may_resume(stream)) {
+                stream->source.position = unpack->location.offset;
+                stream->trusted_until = unpack->location.offset + SPLICE_TURN;
+            }
+            lose_frame(stream);
+        }
+        return NULL;
+    }
+    if (!inner_framing_holds(stream)) {
+        lose_frame(stream);
+        return as_broken(stream);
+    }
+    if (!pd_is_carrier(record->type))
+        return judge(stream);
+    pd_report(stream->outer.report, PD_ZSTD_NESTED, &record->location,
+              "an inner record has type %" PRIu32, record->type);
+    return as_broken(stream);
+}
+
+static const perfdata_record *take_carrier(struct pd_stream *stream, const struct pd_packed *packed)
+{
+    const perfdata_record *record = &stream->record;
+    if (stream->checker.adds_to_catalog)
+        pd_catalog_settle(stream->checker.catalog);
+    pd_check_type_support(&stream->checker, record);
+    if (record->type == PERFDATA_RECORD_COMPRESSED2 && !packed->irregular && !packed->cut &&
+        !packed->damaged)
+        pd_check_alignment(&stream->checker, record);
+
+    if (packed->damaged) {
+        lose_frame(stream);
+        return as_broken(stream);
+    }
+    if (stream->trusted_until && record->location.offset > stream->trusted_until) {
+        stream->trusted_until = 0;
+        lose_frame(stream);
+    }
+    if (!stream->seeking_frame || pd_starts_frame(packed->bytes, packed->size)) {
+        stream->seeking_frame = false;
+        pd_unpack_begin(&stream->unpack, &record->location, packed);
+    }
+    if (packed->cut)
+        return as_broken(stream);
+    return stream->flags & PERFDATA_READ_CARRIERS ? record : NULL;
+}
+
+static void end_of_records(struct pd_stream *stream)
+{
+    struct pd_outer *outer = &stream->outer;
+    if (outer->damaged) {
+        lose_frame(stream);
+        if (!stream->ended && !pd_outer_resume(outer))
+            give_up(stream);
+        return;
+    }
+    stream->ended = true;
+    stream->incomplete |= outer->cut;
+    if (stream->checker.adds_to_catalog)
+        pd_catalog_settle(stream->checker.catalog);
+    if (!outer->cut && !stream->continues) {
+        pd_unpack_check_end(&stream->unpack);
+        pd_check_end(&stream->checker);
+    }
+}
+
+static const perfdata_record *step_outer(struct pd_stream *stream)
+{
+    struct pd_packed packed;
+    if (stream->tick && stream->source.position >= stream->next_tick) {
+        stream->next_tick = stream->source.position + TICK_INTERVAL;
+        if (!stream->tick(stream->tick_user, stream->earlier_input + stream->source.position)) {
+            give_up(stream);
+            return NULL;
+        }
+    }
+    if (pd_outer_next(&stream->outer, &stream->record, &packed))
+        return pd_is_carrier(stream->record.type) ? take_carrier(stream, &packed) : judge(stream);
+    bool resumes = stream->outer.damaged && may_resume(stream);
+    end_of_records(stream);
+    return resumes ? NULL : as_broken(stream);
+}
+
+static bool goes_on(struct pd_stream *stream)
+{
+    if (stream->outer.report->halted)
+        give_up(stream);
+    return !stream->ended;
+}
+
+const perfdata_record *pd_stream_next(struct pd_stream *stream)
+{
+    const perfdata_record *record = NULL;
+    while (!record && goes_on(stream))
+        record = stream->unpack.active ? step_inner(stream) : step_outer(stream);
+    return record;
+}
+
+void pd_stream_drain(struct pd_stream *stream)
+{
+    while (goes_on(stream)) {
+        if (stream->unpack.active) {
+            drain_inner(stream);
+            step_inner(stream);
+        } else {
+            const uint8_t *bytes;
+            size_t size = pd_outer_held(&stream->outer, &bytes);
+            stream->source.position += pd_check_samples(&stream->checker, bytes, size);
+            step_outer(stream);
+        }
+    }
+}
+
+static uint64_t input_size(const struct pd_source *source)
+{
+    return source->seekable ? source->size : source->position;
+}
+
+void pd_stream_add_totals(const struct pd_stream *stream, struct pd_totals *totals)
+{
+    totals->records += stream->checker.records;
+    totals->samples += stream->checker.samples;
+    totals->input += stream->earlier_input + input_size(&stream->source);
+    totals->zstd.records += stream->unpack.totals.records;
+    totals->zstd.frames += stream->unpack.totals.frames;
+    totals->zstd.packed += stream->unpack.totals.packed;
+    totals->zstd.unpacked += stream->unpack.totals.unpacked;
+    totals->incomplete |= stream->incomplete;
+}
+
+void pd_stream_close_source(struct pd_stream *stream)
+{
+    stream->earlier_input += input_size(&stream->source);
+    int error = pd_source_close(&stream->source);
+    if (error)
+        pd_report_errno(stream->outer.report, NULL, "close the input", error);
+}
+
+void pd_stream_free(struct pd_stream *stream)
+{
+    pd_unpack_free(&stream->unpack);
+    pd_stream_close_source(stream);
+    stream->ended = true;
+}

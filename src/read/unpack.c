@@ -1,0 +1,185 @@
+#include "read/unpack.h"
+
+#include <inttypes.h>
+
+#define BUFFER_SIZE (128 * PD_KIB)
+#define PERF_MAX_WINDOW (UINT64_C(1) << 27)
+
+static void check_feature(struct pd_unpack *unpack)
+{
+    const struct pd_catalog *catalog = unpack->catalog;
+    struct pd_report *report = unpack->heap.report;
+    const struct pd_section *feature = catalog->features[PERFDATA_FEATURE_COMPRESSED];
+    if (catalog->context.big_endian && !catalog->context.pipe && !catalog->features_lost &&
+        !catalog->features[PERFDATA_FEATURE_HOSTNAME])
+        pd_report_at(
+            report, PD_NEEDS_BYTE_SWAP,
+            (struct pd_site){.location = &unpack->location,
+                             .blocks = pd_blocked_by_trait(PD_TRAIT_SWAPPED_NO_HOSTNAME, 0)},
+            "without HOSTNAME, perf discards the features of the other byte order");
+    if (!feature) {
+        if (!catalog->features_lost)
+            pd_report(report, PD_ZSTD_FEATURE_MISSING, &unpack->location,
+                      "feature 27 is absent, and perf cannot decompress without it");
+        return;
+    }
+    uint64_t version = pd_feature_number(catalog, PERFDATA_FEATURE_COMPRESSED, "version");
+    uint64_t type = pd_feature_number(catalog, PERFDATA_FEATURE_COMPRESSED, "type");
+    unpack->mmap_len = pd_feature_number(catalog, PERFDATA_FEATURE_COMPRESSED, "mmap_len");
+    if (version != 0 || type != 1)
+        pd_report(report, PD_ZSTD_FEATURE_VALUE, &unpack->location,
+                  "`version` is %" PRIu64 " and `type` %" PRIu64 "; they must be 0 and 1", version,
+                  type);
+    if (unpack->mmap_len == 0 || unpack->mmap_len % 4096)
+        pd_report_at(report, PD_ZSTD_MMAP_LEN,
+                     (struct pd_site){.location = &unpack->location,
+                                      .blocks = unpack->mmap_len
+                                                    ? 0
+                                                    : pd_blocked_by_rule(PD_ZSTD_FEATURE_MISSING)},
+                     "`mmap_len` is %" PRIu64, unpack->mmap_len);
+}
+
+static void start(struct pd_unpack *unpack)
+{
+    check_feature(unpack);
+    if (unpack->threads > 1 && unpack->outer->source->seekable)
+        unpack->lanes = pd_lanes_start(unpack->outer, unpack->threads, unpack->decoder.max_window);
+    if (!unpack->lanes)
+        unpack->buffer = pd_alloc(unpack->heap, BUFFER_SIZE, "decompressed data");
+}
+
+void pd_unpack_begin(struct pd_unpack *unpack, const perfdata_location *location,
+                     const struct pd_packed *packed)
+{
+    unpack->location = *location;
+    if (unpack->totals.records++ == 0)
+        start(unpack);
+    unpack->totals.packed += packed->size;
+    unpack->active = true;
+    unpack->cut = packed->cut;
+    unpack->produced = 0;
+    unpack->last.input_done = unpack->last.closes_frame = false;
+    if (unpack->inner.partial_size)
+        pd_report(unpack->heap.report, PD_NEEDS_INNER_SPLIT, location,
+                  "an inner record goes on from the compressed record before");
+    if (!unpack->lanes)
+        pd_decoder_feed(&unpack->decoder, packed->bytes, packed->size);
+    else if (!pd_lanes_feed(unpack->lanes, location->offset, packed))
+        pd_report(unpack->heap.report, PD_SYSTEM_FAILURE, location,
+                  "the file changed while it was being read");
+}
+
+static void report_fault(struct pd_unpack *unpack)
+{
+    const struct pd_decoded *last = &unpack->last;
+    struct pd_report *report = unpack->heap.report;
+    if (last->rule == PD_LIMIT_MEMORY || last->rule == PD_SYSTEM_MEMORY)
+        pd_report_shortage(report, &unpack->location, &last->shortage, "decompression");
+    else if (last->rule == PD_LIMIT_WINDOW)
+        pd_report(report, last->rule, &unpack->location,
+                  "the frame needs a window of %" PRIu64 " bytes; --max-window is %" PRIu64,
+                  last->window, unpack->decoder.max_window);
+    else
+        pd_report(report, last->rule, &unpack->location, "%s%s",
+                  last->rule == PD_SYSTEM_FAILURE ? "libzstd failed: " : "", last->reason);
+}
+
+static void finish_record(struct pd_unpack *unpack)
+{
+    unpack->active = false;
+    if (unpack->produced == 0 && !unpack->cut)
+        pd_report(unpack->heap.report, PD_ZSTD_NO_OUTPUT, &unpack->location,
+                  "it holds no whole block with data; that is sound zstd, but perf stops here");
+    if (unpack->mmap_len && unpack->produced > unpack->mmap_len)
+        pd_report(unpack->heap.report, PD_ZSTD_OVER_MMAP_LEN, &unpack->location,
+                  "it yields %" PRIu64 " bytes; perf keeps only `mmap_len`, %" PRIu64,
+                  unpack->produced, unpack->mmap_len);
+}
+
+static void decode(struct pd_unpack *unpack)
+{
+    struct pd_decoded *last = &unpack->last;
+    *last = unpack->lanes ? pd_lanes_decode(unpack->lanes)
+                          : pd_decode(&unpack->decoder, unpack->buffer, BUFFER_SIZE);
+    unpack->totals.frames += last->opens_frame;
+    if (last->opens_frame && last->window > PERF_MAX_WINDOW &&
+        last->window <= unpack->decoder.max_window)
+        pd_report(unpack->heap.report, PD_ZSTD_WINDOW, &unpack->location,
+                  "the window is %" PRIu64 " bytes; perf accepts at most %" PRIu64, last->window,
+                  PERF_MAX_WINDOW);
+    size_t size = pd_at_most(last->size, unpack->allowance - unpack->totals.unpacked);
+    unpack->over_allowance = size < last->size;
+    unpack->inner.piece = last->bytes;
+    unpack->inner.piece_size = size;
+    unpack->totals.unpacked += size;
+    unpack->produced += size;
+}
+
+/* What a result says besides its bytes comes after the records in those bytes. */
+bool pd_unpack_advance(struct pd_unpack *unpack)
+{
+    const struct pd_decoded *last = &unpack->last;
+    if (unpack->over_allowance) {
+        pd_report(unpack->heap.report, PD_LIMIT_UNPACKED, &unpack->location,
+                  "it unpacks to more than %" PRIu64 " bytes, which is --max-unpacked",
+                  unpack->max_unpacked);
+        return false;
+    }
+    if (last->failed) {
+        report_fault(unpack);
+        return false;
+    }
+    if (last->closes_frame) {
+        unpack->frames_split_records |= unpack->inner.partial_size != 0;
+        if (!last->input_done && unpack->produced)
+            pd_report(unpack->heap.report, PD_ZSTD_FRAME_JOIN, &unpack->location,
+                      "a frame ends before the record does, and perf before 7.2 misplaces what "
+                      "follows");
+    }
+    if (last->input_done)
+        finish_record(unpack);
+    else
+        decode(unpack);
+    return true;
+}
+
+void pd_unpack_check_end(struct pd_unpack *unpack)
+{
+    const struct pd_inner *inner = &unpack->inner;
+    perfdata_location location = unpack->location;
+    if (unpack->last.unfinished) {
+        pd_report(unpack->heap.report, PD_ZSTD_BLOCK_CUT, &location,
+                  "it ends inside %s, whose records are lost; perf says nothing of this",
+                  unpack->last.unfinished);
+    } else if (inner->partial_size) {
+        location.compressed = true;
+        location.unpacked_offset = inner->offset;
+        location.record_index = inner->index;
+        pd_report(
+            unpack->heap.report, PD_ZSTD_INNER_CUT, &location,
+            "only the first %zu bytes of the last record are there; perf says nothing of this",
+            inner->partial_size);
+    }
+}
+
+void pd_unpack_restart(struct pd_unpack *unpack)
+{
+    const char *complaint =
+        unpack->lanes ? pd_lanes_stop(unpack->lanes) : pd_decoder_reset(&unpack->decoder);
+    if (complaint)
+        pd_report(unpack->heap.report, PD_SYSTEM_FAILURE, &unpack->location,
+                  "libzstd could not free its context: %s", complaint);
+    unpack->lanes = NULL;
+    unpack->active = false;
+    unpack->last = (struct pd_decoded){0};
+    unpack->inner.piece_size = unpack->inner.partial_size = 0;
+    unpack->inner.offset = unpack->totals.unpacked;
+}
+
+void pd_unpack_free(struct pd_unpack *unpack)
+{
+    pd_unpack_restart(unpack);
+    pd_free(unpack->heap.budget, unpack->buffer);
+    pd_free(unpack->heap.budget, unpack->inner.partial);
+    unpack->buffer = unpack->inner.partial = NULL;
+}
