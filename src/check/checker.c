@@ -16,7 +16,9 @@ static inline void note_time(struct pd_times *times, uint64_t time)
 
 static bool cpu_is_known(const struct pd_context *context, uint32_t cpu)
 {
-    return !context->has_cpus || cpu < context->cpus_available || cpu == UINT32_MAX;
+    /* A count that contradicts itself has been reported, and says nothing about samples. */
+    return cpu < context->cpus_available || !context->has_cpus || cpu == UINT32_MAX ||
+           context->cpus_available < context->cpus_online;
 }
 
 /* The event of a sample's id, if nothing about that id would be reported. */

@@ -27,41 +27,49 @@ static void auxtrace_index_without_count(struct pd_walk *w)
     pd_walk_auxtrace_index(w, pd_left(w) / 16);
 }
 
-static const struct private_layout {
+static void whole_command_line(struct pd_walk *w)
+{
+    pd_string(w, "cmdline");
+}
+
+struct private_layout {
     enum pd_dialect dialect;
     uint32_t number;
     struct pd_layout layout;
-} records[] =
-    {
-        {PD_SIMPLEPERF, 66, {"HEADER_TRACING_DATA", tracing_data_inside}},
-        {PD_SIMPLEPERF, 32769, {"SIMPLEPERF_KERNEL_SYMBOL", pd_opaque}},
-        {PD_SIMPLEPERF, 32770, {"SIMPLEPERF_DSO", pd_opaque}},
-        {PD_SIMPLEPERF, 32771, {"SIMPLEPERF_SYMBOL", pd_opaque}},
-        {PD_SIMPLEPERF, PD_SIMPLEPERF_SPLIT, {"SIMPLEPERF_SPLIT", pd_opaque}},
-        {PD_SIMPLEPERF, PD_SIMPLEPERF_SPLIT_END, {"SIMPLEPERF_SPLIT_END", pd_no_fields}},
-        {PD_SIMPLEPERF, PD_SIMPLEPERF_EVENT_ID, {"SIMPLEPERF_EVENT_ID", event_ids}},
-        {PD_SIMPLEPERF, 32775, {"SIMPLEPERF_CALLCHAIN", pd_opaque}},
-        {PD_SIMPLEPERF, 32776, {"SIMPLEPERF_UNWINDING_RESULT", pd_opaque}},
-        {PD_SIMPLEPERF, 32777, {"SIMPLEPERF_TRACING_DATA", pd_opaque}},
-        {PD_SIMPLEPERF, 32778, {"SIMPLEPERF_DEBUG", pd_opaque}},
-        {PD_HIPERF, 82, {"HIPERF_PRIVATE", pd_opaque}},
-},
-  features[] = {
-      {PD_SIMPLEPERF, 18, {"AUXTRACE", auxtrace_index_without_count}},
-      {PD_SIMPLEPERF, 128, {"SIMPLEPERF_FILE", pd_opaque}},
-      {PD_SIMPLEPERF, 129, {"SIMPLEPERF_META_INFO", pd_opaque}},
-      {PD_SIMPLEPERF, 130, {"SIMPLEPERF_DEBUG_UNWIND", pd_opaque}},
-      {PD_SIMPLEPERF, 131, {"SIMPLEPERF_DEBUG_UNWIND_FILE", pd_opaque}},
-      {PD_SIMPLEPERF, 132, {"SIMPLEPERF_FILE2", pd_opaque}},
-      {PD_SIMPLEPERF, 133, {"SIMPLEPERF_ETM_BRANCH_LIST", pd_opaque}},
-      {PD_SIMPLEPERF, 134, {"SIMPLEPERF_INIT_MAP", pd_opaque}},
-      {PD_HIPERF, 192, {"HIPERF_FILES_SYMBOL", pd_opaque}},
-      {PD_HIPERF, 193, {"HIPERF_WORKLOAD_CMD", pd_opaque}},
-      {PD_HIPERF, 194, {"HIPERF_RECORD_TIME", pd_opaque}},
-      {PD_HIPERF, 195, {"HIPERF_CPU_OFF", pd_opaque}},
-      {PD_HIPERF, 196, {"HIPERF_HM_DEVHOST", pd_opaque}},
-      {PD_HIPERF, HIPERF_STACK_TABLE, {"HIPERF_FILES_UNISTACK_TABLE", pd_opaque}},
-      {PD_HIPERF, 198, {"HIPERF_ADD_COUNTER", pd_opaque}},
+};
+
+static const struct private_layout records[] = {
+    {PD_SIMPLEPERF, 66, {"HEADER_TRACING_DATA", tracing_data_inside}},
+    {PD_SIMPLEPERF, 32769, {"SIMPLEPERF_KERNEL_SYMBOL", pd_opaque}},
+    {PD_SIMPLEPERF, 32770, {"SIMPLEPERF_DSO", pd_opaque}},
+    {PD_SIMPLEPERF, 32771, {"SIMPLEPERF_SYMBOL", pd_opaque}},
+    {PD_SIMPLEPERF, PD_SIMPLEPERF_SPLIT, {"SIMPLEPERF_SPLIT", pd_opaque}},
+    {PD_SIMPLEPERF, PD_SIMPLEPERF_SPLIT_END, {"SIMPLEPERF_SPLIT_END", pd_no_fields}},
+    {PD_SIMPLEPERF, PD_SIMPLEPERF_EVENT_ID, {"SIMPLEPERF_EVENT_ID", event_ids}},
+    {PD_SIMPLEPERF, 32775, {"SIMPLEPERF_CALLCHAIN", pd_opaque}},
+    {PD_SIMPLEPERF, 32776, {"SIMPLEPERF_UNWINDING_RESULT", pd_opaque}},
+    {PD_SIMPLEPERF, 32777, {"SIMPLEPERF_TRACING_DATA", pd_opaque}},
+    {PD_SIMPLEPERF, 32778, {"SIMPLEPERF_DEBUG", pd_opaque}},
+    {PD_HIPERF, 82, {"HIPERF_PRIVATE", pd_opaque}},
+};
+
+static const struct private_layout features[] = {
+    {PD_SIMPLEPERF, 18, {"AUXTRACE", auxtrace_index_without_count}},
+    {PD_SIMPLEPERF, 128, {"SIMPLEPERF_FILE", pd_opaque}},
+    {PD_SIMPLEPERF, 129, {"SIMPLEPERF_META_INFO", pd_opaque}},
+    {PD_SIMPLEPERF, 130, {"SIMPLEPERF_DEBUG_UNWIND", pd_opaque}},
+    {PD_SIMPLEPERF, 131, {"SIMPLEPERF_DEBUG_UNWIND_FILE", pd_opaque}},
+    {PD_SIMPLEPERF, 132, {"SIMPLEPERF_FILE2", pd_opaque}},
+    {PD_SIMPLEPERF, 133, {"SIMPLEPERF_ETM_BRANCH_LIST", pd_opaque}},
+    {PD_SIMPLEPERF, 134, {"SIMPLEPERF_INIT_MAP", pd_opaque}},
+    {PD_HIPERF, 11, {"CMDLINE", whole_command_line}},
+    {PD_HIPERF, 192, {"HIPERF_FILES_SYMBOL", pd_opaque}},
+    {PD_HIPERF, 193, {"HIPERF_WORKLOAD_CMD", pd_opaque}},
+    {PD_HIPERF, 194, {"HIPERF_RECORD_TIME", pd_opaque}},
+    {PD_HIPERF, 195, {"HIPERF_CPU_OFF", pd_opaque}},
+    {PD_HIPERF, 196, {"HIPERF_HM_DEVHOST", pd_opaque}},
+    {PD_HIPERF, HIPERF_STACK_TABLE, {"HIPERF_FILES_UNISTACK_TABLE", pd_opaque}},
+    {PD_HIPERF, 198, {"HIPERF_ADD_COUNTER", pd_opaque}},
 };
 
 static const struct pd_layout *find(const struct private_layout *table, size_t count,
