@@ -5,10 +5,14 @@
 
 extern const struct cli_command check_command;
 extern const struct cli_command explain_command;
+extern const struct cli_command info_command;
+extern const struct cli_command dump_command;
 
 static const struct cli_command *const commands[] = {
     &check_command,
     &explain_command,
+    &info_command,
+    &dump_command,
     NULL,
 };
 

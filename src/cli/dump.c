@@ -1,0 +1,248 @@
+/* perfdata dump: every record with its fields, as text, JSON Lines or annotated bytes. */
+#include "cli/dump_filter.h"
+#include "cli/fields.h"
+#include "cli/findings.h"
+#include "cli/hex.h"
+#include "cli/names.h"
+#include "cli/sections.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+struct dump {
+    struct out *out;
+    perfdata_reader *reader;
+    struct filter filter;
+    bool bytes;
+    uint64_t limit;
+    void (*print)(struct dump *dump, const perfdata_record *record);
+};
+
+static void print_payload(struct dump *dump)
+{
+    const uint8_t *piece;
+    size_t size;
+    while (!dump->out->error && (size = perfdata_read_payload(dump->reader, &piece)))
+        out_hex_bytes(dump->out, piece, size);
+}
+
+static void print_event(struct out *out, const perfdata_event *event)
+{
+    out_str(out, " event=");
+    if (event->name)
+        out_text_str(out, event->name);
+    else
+        out_unsigned(out, event->index);
+}
+
+static void print_text(struct dump *dump, const perfdata_record *record)
+{
+    struct out *out = dump->out;
+    const char *name = perfdata_record_name(dump->reader, record->type);
+    out_style(out, STYLE_DIM);
+    print_location(out, &record->location);
+    out_style(out, STYLE_PLAIN);
+    out_char(out, ' ');
+    out_style(out, record->type == PERFDATA_RECORD_SAMPLE ? STYLE_GREEN : STYLE_CYAN);
+    out_str(out, name ? name : "UNKNOWN");
+    out_style(out, STYLE_PLAIN);
+    if (!name) {
+        out_str(out, " type=");
+        out_unsigned(out, record->type);
+    }
+    if (record->event &&
+        (record->type == PERFDATA_RECORD_SAMPLE || record->type == PERFDATA_RECORD_READ ||
+         record->type == PERFDATA_RECORD_LOST_SAMPLES))
+        print_event(out, record->event);
+    print_record_fields(out, dump->reader, record, dump->bytes);
+    if (dump->bytes && record->payload_size) {
+        out_str(out, "    payload=");
+        print_payload(dump);
+        out_char(out, '\n');
+    }
+}
+
+static void print_json(struct dump *dump, const perfdata_record *record)
+{
+    struct out *out = dump->out;
+    out_str(out, "{\"schema\":1,\"type\":\"");
+    out_str(out, record_name(dump->reader, record->type));
+    out_str(out, "\",\"type_id\":");
+    out_unsigned(out, record->type);
+    out_str(out, ",\"location\":{");
+    print_location_json(out, &record->location);
+    out_char(out, '}');
+    if (record->event) {
+        out_str(out, ",\"event\":");
+        out_unsigned(out, record->event->index);
+    }
+    if (record->event && record->event->name) {
+        out_str(out, ",\"event_name\":");
+        out_json_str(out, record->event->name);
+    }
+    print_record_fields_json(out, dump->reader, record);
+    if (dump->bytes) {
+        out_str(out, ",\"bytes\":\"");
+        out_hex_bytes(out, record->bytes, record->size);
+        out_char(out, '"');
+    }
+    if (dump->bytes && record->payload_size) {
+        out_str(out, ",\"payload\":\"");
+        print_payload(dump);
+        out_char(out, '"');
+    }
+    out_str(out, "}\n");
+}
+
+static void print_hex(struct dump *dump, const perfdata_record *record)
+{
+    print_record_hex(dump->out, dump->reader, record);
+    if (dump->bytes)
+        print_payload_hex(dump->out, dump->reader, record);
+    out_char(dump->out, '\n');
+}
+
+/* Returns whether it got to the end. */
+static bool print_records(struct dump *dump)
+{
+    /* A pipe may be live, and then the next record may be long in coming. */
+    bool live = perfdata_summary_of(dump->reader)->container == PERFDATA_PIPE;
+    for (uint64_t printed = 0; printed < dump->limit && !dump->out->error;) {
+        const perfdata_record *record = perfdata_next(dump->reader);
+        if (!record)
+            return true;
+        if (!dump->filter.active || filter_accepts(&dump->filter, dump->reader, record)) {
+            dump->print(dump, record);
+            printed++;
+        }
+        if (live && record->type == PERFDATA_RECORD_FINISHED_ROUND)
+            out_flush(dump->out);
+    }
+    return false;
+}
+
+/* Print sections from `index` up to the data section, and return the index after that. */
+static size_t print_sections(struct dump *dump, const struct section_map *map, size_t index)
+{
+    while (index < map->count) {
+        const perfdata_section *section = map->sections[index++];
+        if (section->kind == PERFDATA_SECTION_DATA)
+            break;
+        if (section->size || section->kind == PERFDATA_SECTION_FEATURE) {
+            print_section_hex(dump->out, dump->reader, section);
+            out_char(dump->out, '\n');
+        }
+    }
+    return index;
+}
+
+static perfdata_status print_capture(struct dump *dump, bool with_sections)
+{
+    struct section_map map = {0};
+    if (with_sections && !section_map_build(&map, dump->reader))
+        return PERFDATA_LIMIT;
+    size_t after_data = print_sections(dump, &map, 0);
+    bool ended = print_records(dump);
+    print_sections(dump, &map, after_data);
+    free(map.sections);
+    return ended ? perfdata_check(dump->reader) : perfdata_summary_of(dump->reader)->verdict;
+}
+
+static int dump_input(struct cli_call *call, struct dump *dump)
+{
+    const char *path = cli_input(call, 0);
+    perfdata_status status = cli_open(path, &call->read, &dump->reader);
+    if (!dump->reader) {
+        cli_complain("out of memory");
+        return (int)status;
+    }
+    status = filter_parse(&dump->filter, call, dump->reader);
+    if (status == PERFDATA_OK) {
+        status = print_capture(dump, dump->print == print_hex && !dump->filter.active &&
+                                         !cli_flag(call, "limit"));
+        out_flush(dump->out);
+        if (!dump->out->error)
+            complain_of_errors(path, dump->reader);
+    }
+    filter_free(&dump->filter);
+    return (int)cli_close(dump->reader, status);
+}
+
+/* Complains of the first of `others` that was given together with `option`. */
+static bool conflicts(const struct cli_call *call, const char *option, const char *const *others)
+{
+    for (; cli_flag(call, option) && *others; others++) {
+        if (cli_flag(call, *others)) {
+            cli_misuse(call->command, "--%s and --%s do not go together", option, *others);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_options(struct cli_call *call, struct dump *dump)
+{
+    static const char *const not_with_at[] = {"json", "sort", "type", "pid", "time", "limit", NULL};
+    static const char *const not_with_hex[] = {"json", NULL};
+    if (conflicts(call, "at", not_with_at) || conflicts(call, "hex", not_with_hex))
+        return false;
+    const char *order = cli_value(call, "sort");
+    if (order && strcmp(order, "time") != 0) {
+        cli_misuse(call->command, "--sort takes 'time', not '%s'", order);
+        return false;
+    }
+    if (order)
+        call->read.flags |= PERFDATA_READ_SORTED;
+    /* With --type, the filter passes them only if they are asked for. */
+    if (cli_flag(call, "carriers") || cli_flag(call, "type"))
+        call->read.flags |= PERFDATA_READ_CARRIERS;
+    dump->print = cli_flag(call, "json") ? print_json : print_text;
+    if (cli_flag(call, "hex")) {
+        call->read.flags |= PERFDATA_READ_BROKEN;
+        dump->print = print_hex;
+    }
+    dump->bytes = cli_flag(call, "bytes");
+    dump->limit = UINT64_MAX;
+    return cli_number(call, "limit", 0, UINT64_MAX, &dump->limit);
+}
+
+static int run_dump(struct cli_call *call)
+{
+    struct out out;
+    struct dump dump = {.out = &out};
+    if (!read_options(call, &dump))
+        return PERFDATA_MISUSE;
+    out_open(&out, STDOUT_FILENO);
+    return out_close(&out, cli_flag(call, "at") ? dump_at(call, &out) : dump_input(call, &dump));
+}
+
+static const struct cli_option options[] = {
+    {"json", 0, NULL, "print one JSON object a line for each record"},
+    {"hex", 0, NULL, "print the bytes, with each field named beside its own"},
+    {"at", 0, "LOCATION", "print, as --hex does, what lies at a location from `check`"},
+    {"sort", 0, "time", "print records in time order, as perf reads them"},
+    {"type", 0, "TYPES", "only these record types, by name or number: SAMPLE,MMAP2"},
+    {"pid", 0, "PIDS", "only records of these processes: 120,121"},
+    {"time", 0, "START,END", "only records in this span of seconds; either end may be left out"},
+    {"limit", 'n', "COUNT", "stop reading after printing this many records"},
+    {"bytes", 0, NULL, "print long fields and payloads whole; in JSON, add each record's bytes"},
+    {"carriers", 0, NULL, "also print the compressed records themselves"},
+    {0},
+};
+
+const struct cli_command dump_command = {
+    .name = "dump",
+    .operands = "[INPUT]",
+    .summary = "print every record with its fields",
+    .description =
+        "Print each record with its location and all its fields, those inside compressed records\n"
+        "included. From a damaged capture it prints the records that are sound, then the errors\n"
+        "on standard error, and exits as `check` does.\n",
+    .examples = "perfdata dump --type MMAP2,COMM perf.data\n"
+                "perfdata dump --json --sort time --type SAMPLE perf.data\n"
+                "perfdata dump --hex --at 0x1a8+0x2f0 perf.data\n",
+    .options = options,
+    .max_operands = 1,
+    .reads = true,
+    .run = run_dump,
+};

@@ -1,0 +1,217 @@
+#include "cli/dump_filter.h"
+
+#include "cli/names.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
+/* Stands in the set of types for all that have no name. */
+#define UNKNOWN_TYPES UINT64_MAX
+
+/* The types that may have a name: perf's, and simpleperf's private ones. */
+static const struct {
+    uint32_t first, end;
+} named_types[] = {{0, 256}, {32768, 33024}};
+
+struct parser {
+    const struct cli_command *command;
+    const perfdata_reader *reader;
+};
+
+typedef bool parse_word(const struct parser *parser, char *word, uint64_t *value);
+
+static bool parse_decimal(const char *text, const char **end, uint64_t max, uint64_t *value)
+{
+    if (!isdigit((unsigned char)*text))
+        return false;
+    char *stop;
+    errno = 0;
+    *value = strtoull(text, &stop, 10);
+    *end = stop;
+    return errno == 0 && *value <= max;
+}
+
+static bool parse_u32(const char *word, uint64_t *value)
+{
+    const char *end;
+    return parse_decimal(word, &end, UINT32_MAX, value) && !*end;
+}
+
+static bool find_type(const perfdata_reader *reader, struct cli_suggestion *name, uint64_t *value)
+{
+    for (size_t i = 0; i < sizeof named_types / sizeof *named_types; i++) {
+        for (uint32_t type = named_types[i].first; type < named_types[i].end; type++) {
+            const char *candidate = perfdata_record_name(reader, type);
+            if (!candidate)
+                continue;
+            if (!strcmp(candidate, name->typed)) {
+                *value = type;
+                return true;
+            }
+            cli_consider(name, candidate);
+        }
+    }
+    return false;
+}
+
+static bool parse_type(const struct parser *parser, char *word, uint64_t *value)
+{
+    static const char prefix[] = "PERF_RECORD_";
+    for (char *letter = word; *letter; letter++)
+        *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
+    struct cli_suggestion name = {.typed = word};
+    if (!strncmp(word, prefix, sizeof prefix - 1))
+        name.typed += sizeof prefix - 1;
+    *value = UNKNOWN_TYPES;
+    if (!strcmp(name.typed, "UNKNOWN") || find_type(parser->reader, &name, value) ||
+        find_type(NULL, &name, value) || parse_u32(word, value))
+        return true;
+    if (name.best)
+        cli_misuse(parser->command, "no record type is named '%s'; did you mean %s?", word,
+                   name.best);
+    else
+        cli_misuse(parser->command, "--type takes names such as SAMPLE, or numbers, not '%s'",
+                   word);
+    return false;
+}
+
+static bool parse_pid(const struct parser *parser, char *word, uint64_t *value)
+{
+    *value = UINT32_MAX; /* the kernel's own mappings */
+    if (!strcmp(word, "-1") || parse_u32(word, value))
+        return true;
+    cli_misuse(parser->command, "--pid takes process ids, not '%s'", word);
+    return false;
+}
+
+static perfdata_status add_words(struct number_set *set, const char *list,
+                                 const struct parser *parser, parse_word *parse)
+{
+    /* A list has fewer commas than characters. */
+    uint64_t *values = realloc(set->values, (set->count + strlen(list) + 1) * sizeof *values);
+    if (values)
+        set->values = values;
+    char *words = values ? strdup(list) : NULL;
+    if (!words) {
+        cli_complain("out of memory");
+        return PERFDATA_LIMIT;
+    }
+    bool sound = true;
+    for (char *word = words, *next; word && sound; word = next) {
+        next = strchr(word, ',');
+        if (next)
+            *next++ = '\0';
+        sound = parse(parser, word, &set->values[set->count++]);
+    }
+    free(words);
+    return sound ? PERFDATA_OK : PERFDATA_MISUSE;
+}
+
+/* Seconds, with up to nine decimals, or a whole number and "ns". */
+static bool parse_time(const char *text, const char **end, uint64_t *time)
+{
+    uint64_t whole;
+    if (!parse_decimal(text, end, UINT64_MAX, &whole))
+        return false;
+    if (!strncmp(*end, "ns", 2)) {
+        *end += 2;
+        *time = whole;
+        return true;
+    }
+    uint64_t fraction = 0;
+    if (**end == '.') {
+        ++*end;
+        for (uint64_t unit = NANOSECONDS_PER_SECOND / 10; unit && isdigit((unsigned char)**end);
+             unit /= 10)
+            fraction += unit * (uint64_t)(*(*end)++ - '0');
+    }
+    *time = whole * NANOSECONDS_PER_SECOND + fraction;
+    return whole <= (UINT64_MAX - fraction) / NANOSECONDS_PER_SECOND;
+}
+
+static bool parse_span(struct filter *filter, const char *text)
+{
+    filter->by_time = true;
+    filter->last_time = UINT64_MAX;
+    if (*text != ',' && !parse_time(text, &text, &filter->first_time))
+        return false;
+    if (*text++ != ',')
+        return false;
+    return !*text || (parse_time(text, &text, &filter->last_time) && !*text);
+}
+
+perfdata_status filter_parse(struct filter *filter, const struct cli_call *call,
+                             const perfdata_reader *reader)
+{
+    *filter = (struct filter){0};
+    struct parser parser = {call->command, reader};
+    perfdata_status status = PERFDATA_OK;
+    for (size_t i = 0; i < call->given_count && status == PERFDATA_OK; i++) {
+        const struct cli_given *given = &call->given[i];
+        if (!strcmp(given->option->name, "type"))
+            status = add_words(&filter->types, given->value, &parser, parse_type);
+        else if (!strcmp(given->option->name, "pid"))
+            status = add_words(&filter->pids, given->value, &parser, parse_pid);
+    }
+    if (status != PERFDATA_OK)
+        return status;
+    const char *span = cli_value(call, "time");
+    if (span && !parse_span(filter, span)) {
+        cli_misuse(call->command,
+                   "--time takes START,END in seconds, such as 12.5,13 or 12.5, or in nanoseconds, "
+                   "such as ,13000000000ns; not '%s'",
+                   span);
+        return PERFDATA_MISUSE;
+    }
+    if (filter->first_time > filter->last_time) {
+        cli_misuse(call->command, "--time %s ends before it starts", span);
+        return PERFDATA_MISUSE;
+    }
+    filter->active = filter->types.count || filter->pids.count || filter->by_time;
+    return PERFDATA_OK;
+}
+
+void filter_free(struct filter *filter)
+{
+    free(filter->types.values);
+    free(filter->pids.values);
+}
+
+static bool set_has(const struct number_set *set, uint64_t value)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (set->values[i] == value)
+            return true;
+    return false;
+}
+
+static bool type_matches(const struct number_set *types, const perfdata_reader *reader,
+                         uint32_t type)
+{
+    return set_has(types, type) ||
+           (set_has(types, UNKNOWN_TYPES) && !perfdata_record_name(reader, type));
+}
+
+/* A record's own `pid` says whom it is about; the one in its sample_id, only who was running. */
+static bool pid_matches(const struct number_set *pids, perfdata_reader *reader,
+                        const perfdata_record *record)
+{
+    perfdata_field field;
+    if (record->type != PERFDATA_RECORD_SAMPLE &&
+        perfdata_record_field(reader, record, "pid", &field, sizeof field))
+        return set_has(pids, (uint32_t)field.value);
+    const perfdata_sample *sample = perfdata_read_sample(reader);
+    return sample && sample->sample_type & PERFDATA_SAMPLE_TID && set_has(pids, sample->pid);
+}
+
+bool filter_accepts(const struct filter *filter, perfdata_reader *reader,
+                    const perfdata_record *record)
+{
+    if (filter->types.count && !type_matches(&filter->types, reader, record->type))
+        return false;
+    if (filter->by_time && (!record_has_time(record) || record->time < filter->first_time ||
+                            record->time > filter->last_time))
+        return false;
+    return !filter->pids.count || pid_matches(&filter->pids, reader, record);
+}

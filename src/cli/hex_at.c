@@ -1,0 +1,227 @@
+/* `dump --at`: find what lies at a location that `check` printed. */
+#include "cli/hex.h"
+
+#include "cli/findings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    LOOSE_BYTES = 128
+};
+
+struct target {
+    char name[PATH_MAX]; /* what stood before the colon */
+    const char *input;
+    perfdata_location location;
+};
+
+struct search {
+    struct out *out;
+    perfdata_reader *reader;
+    const struct target *target;
+    size_t shown;
+};
+
+static bool parse_offset(const char *text, const char **end, uint64_t *offset)
+{
+    char *stop;
+    errno = 0;
+    *offset =
+        strtoull(text, &stop, text[0] == '0' && tolower((unsigned char)text[1]) == 'x' ? 16 : 10);
+    *end = stop;
+    return isdigit((unsigned char)*text) && errno == 0;
+}
+
+/* [NAME:]OFFSET[+UNPACKED], perhaps with the colon that follows it in a finding. */
+static bool parse_location(struct target *target, const char *text)
+{
+    size_t length = strlen(text);
+    if (length >= sizeof target->name)
+        return false;
+    memcpy(target->name, text, length + 1);
+    if (length && text[length - 1] == ':')
+        target->name[length - 1] = '\0';
+    char *colon = strrchr(target->name, ':');
+    perfdata_location *location = &target->location;
+    const char *end;
+    bool sound = parse_offset(colon ? colon + 1 : target->name, &end, &location->offset);
+    location->compressed = *end == '+';
+    if (sound && location->compressed)
+        sound = parse_offset(end + 1, &end, &location->unpacked_offset);
+    sound = sound && !*end;
+    *(colon ? colon : target->name) = '\0';
+    return sound;
+}
+
+static bool is_member_name(const char *name)
+{
+    return !strcmp(name, "data") || !strncmp(name, "data.", 5);
+}
+
+static bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool holds_data_file(const char *folder, int folder_length)
+{
+    char path[PATH_MAX + sizeof "/data"];
+    snprintf(path, sizeof path, "%.*s/data", folder_length, folder);
+    return access(path, F_OK) == 0 && !is_directory(path);
+}
+
+/* The name is a capture, a member of a directory, or both. It serves as the input if none is given.
+ */
+static void resolve_name(struct target *target, const struct cli_call *call)
+{
+    char *slash = strrchr(target->name, '/');
+    const char *base = slash ? slash + 1 : target->name;
+    target->input = cli_input(call, 0);
+    if (!call->operand_count && *target->name) {
+        if (slash && is_member_name(base) &&
+            holds_data_file(target->name, (int)(slash - target->name))) {
+            *slash = '\0';
+            target->input = target->name;
+        } else if (slash || !is_member_name(base) || !is_directory(target->input)) {
+            target->input = target->name;
+        }
+    }
+    if (is_directory(target->input))
+        target->location.file = is_member_name(base) ? base : "data";
+}
+
+static bool lies_in(uint64_t place, uint64_t start, uint64_t size)
+{
+    return place == start || (place > start && place - start < size);
+}
+
+static bool record_is_at(const perfdata_record *record, const perfdata_location *wanted)
+{
+    const perfdata_location *location = &record->location;
+    if (location->compressed != wanted->compressed)
+        return false;
+    bool inside = wanted->compressed
+                      ? lies_in(wanted->unpacked_offset, location->unpacked_offset, record->size)
+                      : lies_in(wanted->offset, location->offset, record->size);
+    return inside && (!wanted->file || same_file(location->file, wanted->file));
+}
+
+/* Print the record only after the whole capture is checked: what is wrong with a compressed record
+ * shows after it has been delivered. */
+static bool show_record(struct search *search, perfdata_status *verdict)
+{
+    const perfdata_record *record;
+    do
+        record = perfdata_next(search->reader);
+    while (record && !record_is_at(record, &search->target->location));
+    if (!record) {
+        *verdict = perfdata_check(search->reader);
+        return true;
+    }
+    perfdata_record kept = *record;
+    uint8_t *bytes = malloc((size_t)kept.size + 1);
+    if (!bytes)
+        return false;
+    kept.bytes = memcpy(bytes, record->bytes, kept.size);
+    kept.location.file = search->target->location.file;
+    *verdict = perfdata_check(search->reader);
+    print_record_hex(search->out, search->reader, &kept);
+    search->shown++;
+    free(bytes);
+    return true;
+}
+
+/* More than one lies at an offset where they overlap, or are empty. */
+static void show_sections(struct search *search)
+{
+    const perfdata_location *wanted = &search->target->location;
+    if (wanted->compressed || !same_file(wanted->file, NULL))
+        return;
+    bool in_records = perfdata_summary_of(search->reader)->container == PERFDATA_PIPE;
+    const perfdata_section *section;
+    for (size_t i = 0; (section = perfdata_section_at(search->reader, i)); i++) {
+        if (!section->bytes || !section->size ||
+            !lies_in(wanted->offset, section->offset, section->size) ||
+            (in_records && search->shown))
+            continue;
+        if (search->shown++)
+            out_char(search->out, '\n');
+        print_section_hex(search->out, search->reader, section);
+    }
+}
+
+/* The bytes at the location, straight from the file. There are none if it is a stream. */
+static size_t read_loose_bytes(const struct target *target, uint8_t bytes[LOOSE_BYTES])
+{
+    const perfdata_location *location = &target->location;
+    if (location->compressed || location->offset > INT64_MAX - LOOSE_BYTES)
+        return 0;
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s%s%s", target->input, location->file ? "/" : "",
+             location->file ? location->file : "");
+    int fd = strcmp(path, "-") ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : dup(STDIN_FILENO);
+    if (fd < 0)
+        return 0;
+    ssize_t size = pread(fd, bytes, LOOSE_BYTES, (off_t)location->offset);
+    close(fd);
+    return size > 0 ? (size_t)size : 0;
+}
+
+static bool has_finding_at(const perfdata_reader *reader, const perfdata_location *location)
+{
+    const perfdata_finding *finding;
+    for (size_t i = 0; (finding = perfdata_finding_at(reader, i)); i++)
+        if (finding->rule->verdict != PERFDATA_IO && same_place(&finding->location, location))
+            return true;
+    return false;
+}
+
+static void show_loose_bytes(struct search *search)
+{
+    const perfdata_location *location = &search->target->location;
+    uint8_t bytes[LOOSE_BYTES];
+    size_t size = read_loose_bytes(search->target, bytes);
+    if (!size && !has_finding_at(search->reader, location))
+        return;
+    print_loose_hex(search->out, search->reader, location, bytes, size);
+    search->shown++;
+}
+
+int dump_at(struct cli_call *call, struct out *out)
+{
+    const char *text = cli_value(call, "at");
+    struct target target = {0};
+    if (!parse_location(&target, text))
+        return cli_misuse(call->command,
+                          "--at takes a location as `check` prints it, such as 0x1a8, 0x1a8+0x2f0 "
+                          "or data.1:0x1a8; not '%s'",
+                          text);
+    resolve_name(&target, call);
+
+    struct search search = {.out = out, .target = &target};
+    call->read.flags |= PERFDATA_READ_BROKEN | PERFDATA_READ_CARRIERS;
+    perfdata_status verdict = cli_open(target.input, &call->read, &search.reader);
+    if (!search.reader || !show_record(&search, &verdict)) {
+        cli_complain("out of memory");
+        return (int)cli_close(search.reader, PERFDATA_LIMIT);
+    }
+    show_sections(&search);
+    if (!search.shown)
+        show_loose_bytes(&search);
+    out_flush(out);
+    complain_of_errors(target.input, search.reader);
+    if (!search.shown && verdict != PERFDATA_IO) {
+        cli_complain("%s: nothing was read at %s", target.input, text);
+        if (verdict == PERFDATA_OK)
+            verdict = PERFDATA_MISUSE;
+    }
+    return (int)cli_close(search.reader, verdict);
+}

@@ -1,0 +1,239 @@
+/* The tables of `info`: events, record types and sections. */
+#include "cli/info.h"
+
+#include "cli/names.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum {
+    SHORT_EVENTS = 8,
+    SHORT_TYPES = 16,
+    TYPE_WIDTH = 20,
+    MAX_NAME_WIDTH = 40,
+    LINE_WIDTH = 100,
+    SECTION_COLUMN = 26,
+    CELL_ROOM = 256
+};
+
+/* A cell is printed first and padded afterwards, so the buffer must not be flushed meanwhile. */
+static size_t start_cell(struct out *out)
+{
+    out_room(out, CELL_ROOM);
+    return out->used;
+}
+
+static void align_right(struct out *out, size_t start, size_t width)
+{
+    size_t length = out->used - start;
+    size_t padding = length + 2 < width ? width - length : 2;
+    memmove(out->buffer + start + padding, out->buffer + start, length);
+    memset(out->buffer + start, ' ', padding);
+    out->used += padding;
+}
+
+static void print_count_cell(struct out *out, uint64_t count, size_t width)
+{
+    size_t start = start_cell(out);
+    out_grouped(out, count);
+    align_right(out, start, width);
+}
+
+static void print_size_cell(struct out *out, uint64_t size, size_t width)
+{
+    size_t start = start_cell(out);
+    out_size(out, size);
+    align_right(out, start, width);
+}
+
+static void print_heading(struct out *out, const char *first, int width, const char *rest)
+{
+    out_char(out, '\n');
+    out_style(out, STYLE_BOLD);
+    out_printf(out, "%-*s%s", width, first, rest);
+    out_style(out, STYLE_PLAIN);
+    out_char(out, '\n');
+}
+
+static void print_left_out(struct out *out, size_t count, const char *noun)
+{
+    if (!count)
+        return;
+    out_str(out, "and ");
+    out_count(out, count, noun);
+    out_str(out, "; --all lists them\n");
+}
+
+static const char *event_name(const perfdata_event *event, char *spare, size_t size)
+{
+    if (event->name && *event->name)
+        return event->name;
+    snprintf(spare, size, "(type %" PRIu32 ", config 0x%" PRIx64 ")", event->attr->type,
+             event->attr->config);
+    return spare;
+}
+
+/* Of many events, the first few that have samples; or the first few, if none has. */
+static bool event_is_shown(const struct census *census, size_t index, size_t shown, bool all)
+{
+    if (all || census->event_count <= SHORT_EVENTS)
+        return true;
+    return shown < SHORT_EVENTS && (census->events[index].samples || !census->summary->samples);
+}
+
+static int event_name_width(const struct census *census, bool all)
+{
+    size_t width = TYPE_WIDTH;
+    for (size_t i = 0, shown = 0; i < census->event_count; i++) {
+        if (!event_is_shown(census, i, shown, all))
+            continue;
+        shown++;
+        char spare[CELL_ROOM];
+        size_t length =
+            strlen(event_name(perfdata_event_at(census->reader, i), spare, sizeof spare));
+        if (length > width && length <= MAX_NAME_WIDTH)
+            width = length;
+    }
+    return (int)width;
+}
+
+static void print_event(struct out *out, const perfdata_event *event, uint64_t samples, int width)
+{
+    char spare[CELL_ROOM];
+    const char *name = event_name(event, spare, sizeof spare);
+    size_t length = strlen(name);
+    out_text(out, name, length);
+    out_printf(out, "%*s", length < (size_t)width ? width - (int)length : 0, "");
+    print_count_cell(out, samples, 12);
+
+    size_t start = start_cell(out);
+    bool is_frequency = event->attr->flags & PERFDATA_ATTR_FREQ;
+    if (event->attr->sample_period) {
+        out_str(out, is_frequency ? "" : "1 in ");
+        out_grouped(out, event->attr->sample_period);
+        out_str(out, is_frequency ? " Hz" : "");
+    } else {
+        out_char(out, '-');
+    }
+    align_right(out, start, 16);
+    out_str(out, "  ");
+    print_sample_type(out, event->attr->sample_type, " ");
+    out_char(out, '\n');
+}
+
+static void print_events(struct out *out, const struct census *census, bool all)
+{
+    if (!census->event_count)
+        return;
+    int width = event_name_width(census, all);
+    print_heading(out, "event", width, "     samples            rate  sample fields");
+    size_t shown = 0;
+    for (size_t i = 0; i < census->event_count; i++) {
+        if (event_is_shown(census, i, shown, all)) {
+            print_event(out, perfdata_event_at(census->reader, i), census->events[i].samples,
+                        width);
+            shown++;
+        }
+    }
+    print_left_out(out, census->event_count - shown, "more event");
+}
+
+static void print_type(struct out *out, const char *name, const struct type_tally *tally,
+                       uint64_t total)
+{
+    out_printf(out, "%-*s", TYPE_WIDTH, name);
+    print_count_cell(out, tally->count, 12);
+    print_size_cell(out, tally->bytes, 16);
+    out_printf(out, "  %5.1f%%\n", 100.0 * (double)tally->bytes / (double)total);
+}
+
+static void print_types(struct out *out, const struct census *census, bool all)
+{
+    if (!census->type_count)
+        return;
+    print_heading(out, "record", TYPE_WIDTH, "       count            size   share");
+    struct type_tally rest = census->other_types;
+    struct type_tally total = rest;
+    for (size_t i = 0; i < census->type_count; i++) {
+        const struct type_tally *tally = &census->types[i];
+        total.count += tally->count;
+        total.bytes += tally->bytes;
+        if (!all && i >= SHORT_TYPES) {
+            rest.count += tally->count;
+            rest.bytes += tally->bytes;
+            continue;
+        }
+        char unknown[sizeof "UNKNOWN 4294967295"];
+        snprintf(unknown, sizeof unknown, "UNKNOWN %" PRIu32, tally->type);
+        const char *name = perfdata_record_name(census->reader, tally->type);
+        print_type(out, name ? name : unknown, tally, census->record_bytes);
+    }
+    if (rest.count)
+        print_type(out, "other types", &rest, census->record_bytes);
+    print_type(out, "total", &total, census->record_bytes);
+}
+
+static void print_feature_names(struct out *out, const perfdata_section *const *run, size_t count)
+{
+    out_str(out, "features:");
+    size_t column = SECTION_COLUMN + strlen("features:");
+    for (size_t i = 0; i < count; i++) {
+        if (column + 1 + strlen(run[i]->name) > LINE_WIDTH) {
+            column = SECTION_COLUMN + 1;
+            out_printf(out, "\n%*s", (int)column, "");
+        }
+        size_t start = start_cell(out);
+        out_char(out, ' ');
+        print_feature_name(out, run[i]);
+        column += out->used - start;
+    }
+}
+
+/* One row for sections of one kind that follow each other. Its size is their sum. */
+static void print_run(struct out *out, const perfdata_section *const *run, size_t count)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += run[i]->size;
+    out_printf(out, "0x%-10" PRIx64, run[0]->offset);
+    print_size_cell(out, size, 12);
+    out_str(out, "  ");
+    if (count == 1)
+        print_section_title(out, run[0]);
+    else if (run[0]->kind == PERFDATA_SECTION_FEATURE)
+        print_feature_names(out, run, count);
+    else
+        out_printf(out, "%s of %zu events", run[0]->kind == PERFDATA_SECTION_ATTR ? "attrs" : "ids",
+                   count);
+    out_str(out, run[0]->broken ? " (broken)\n" : "\n");
+}
+
+static bool continues_run(const perfdata_section *first, const perfdata_section *next)
+{
+    return next->kind == first->kind && section_is_numbered(first) && !first->broken &&
+           !next->broken;
+}
+
+static void print_sections(struct out *out, const struct section_map *map, bool all)
+{
+    if (!map->count)
+        return;
+    print_heading(out, "offset", 12, "        size  section");
+    for (size_t first = 0, end; first < map->count; first = end) {
+        const perfdata_section *section = map->sections[first];
+        end = first + 1;
+        if (!section->size && section->kind != PERFDATA_SECTION_FEATURE &&
+            section->kind != PERFDATA_SECTION_DATA)
+            continue;
+        while (!all && end < map->count && continues_run(section, map->sections[end]))
+            end++;
+        print_run(out, map->sections + first, end - first);
+    }
+}
+
+void print_info_tables(struct out *out, const struct census *census, bool all)
+{
+    print_events(out, census, all);
+    print_types(out, census, all);
+    print_sections(out, &census->map, all);
+}

@@ -1,0 +1,263 @@
+/* `info` as text: the facts about the whole capture. Its tables are in info_tables.c. */
+#include "cli/info.h"
+
+#include "cli/fields.h"
+#include "cli/findings.h"
+#include "cli/names.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+enum {
+    SHORT_COMMAND = 400
+};
+
+/* A labelled line of parts with commas between. It is left out if it gets no part. */
+struct line {
+    struct out *out;
+    const char *label;
+    bool begun;
+};
+
+static struct out *next_part(struct line *line)
+{
+    if (line->begun) {
+        out_str(line->out, ", ");
+        return line->out;
+    }
+    line->begun = true;
+    out_style(line->out, STYLE_BOLD);
+    out_printf(line->out, "%-13s", line->label);
+    out_style(line->out, STYLE_PLAIN);
+    return line->out;
+}
+
+static void end_line(const struct line *line)
+{
+    if (line->begun)
+        out_char(line->out, '\n');
+}
+
+static bool feature_text(const struct census *census, uint32_t bit, const char *name,
+                         perfdata_field *field)
+{
+    return feature_field(census, bit, name, field) && field->value;
+}
+
+static void add_text(struct line *line, const char *prefix, const struct census *census,
+                     uint32_t bit, const char *name)
+{
+    perfdata_field field;
+    if (!feature_text(census, bit, name, &field))
+        return;
+    out_str(next_part(line), prefix);
+    out_text(line->out, field.bytes, (size_t)field.value);
+}
+
+static void print_capture(struct out *out, const struct census *census)
+{
+    static const char *const modes[] = {[PERFDATA_FILE] = "file mode",
+                                        [PERFDATA_PIPE] = "pipe mode",
+                                        [PERFDATA_DIRECTORY] = "directory of "};
+    const perfdata_summary *summary = census->summary;
+    struct line line = {out, "capture", false};
+    out_text_str(next_part(&line), census->path);
+    out_str(next_part(&line), modes[summary->container]);
+    if (summary->container == PERFDATA_DIRECTORY)
+        out_count(out, summary->files, "file");
+    out_str(next_part(&line), summary->big_endian ? "big-endian" : "little-endian");
+    out_size(next_part(&line), summary->input_bytes);
+    end_line(&line);
+}
+
+static void print_verdict(struct out *out, const struct census *census)
+{
+    struct line line = {out, "verdict", false};
+    perfdata_status verdict = census->summary->verdict;
+    out_style(next_part(&line), verdict == PERFDATA_OK ? STYLE_GREEN : STYLE_RED);
+    out_str(out, perfdata_status_name(verdict));
+    out_style(out, STYLE_PLAIN);
+    uint64_t warnings = 0;
+    const perfdata_finding *finding;
+    for (size_t i = 0; (finding = perfdata_finding_at(census->reader, i)); i++)
+        warnings += finding->rule->severity == PERFDATA_WARNING;
+    if (warnings) {
+        out_count(next_part(&line), warnings, "warning");
+        out_str(out, " (see `perfdata check`)");
+    }
+    if (!census->summary->complete)
+        out_str(next_part(&line), "so what follows covers only the part that could be read");
+    end_line(&line);
+
+    line = (struct line){out, "readable by", false};
+    print_readable_by(next_part(&line), census->reader);
+    end_line(&line);
+}
+
+static void print_producer(struct out *out, const struct census *census)
+{
+    struct line line = {out, "producer", false};
+    perfdata_field version;
+    if (feature_text(census, PERFDATA_FEATURE_VERSION, "version", &version)) {
+        out_str(next_part(&line), "version ");
+        out_text(out, version.bytes, (size_t)version.value);
+    } else {
+        out_str(next_part(&line), "no version given");
+    }
+    out_printf(next_part(&line), "%s dialect", census->summary->dialect);
+    end_line(&line);
+}
+
+static void print_machine(struct out *out, const struct census *census)
+{
+    struct line line = {out, "machine", false};
+    add_text(&line, "", census, PERFDATA_FEATURE_HOSTNAME, "hostname");
+    add_text(&line, "kernel ", census, PERFDATA_FEATURE_OSRELEASE, "os_release");
+    add_text(&line, "", census, PERFDATA_FEATURE_ARCH, "arch");
+    end_line(&line);
+
+    line = (struct line){out, "hardware", false};
+    add_text(&line, "", census, PERFDATA_FEATURE_CPUDESC, "cpu_desc");
+    perfdata_field online, available, memory;
+    if (feature_field(census, PERFDATA_FEATURE_NRCPUS, "nr_cpus_online", &online) &&
+        feature_field(census, PERFDATA_FEATURE_NRCPUS, "nr_cpus_available", &available)) {
+        out_count(next_part(&line), available.value, "CPU");
+        if (online.value != available.value)
+            out_printf(out, " (%" PRIu64 " online)", online.value);
+    }
+    if (feature_field(census, PERFDATA_FEATURE_TOTAL_MEM, "total_mem", &memory) &&
+        memory.value <= UINT64_MAX / 1024) {
+        out_size(next_part(&line), memory.value * 1024);
+        out_str(out, " of memory");
+    }
+    end_line(&line);
+}
+
+struct command_line {
+    struct line line;
+    size_t room;
+    uint64_t left_out;
+};
+
+static bool needs_quotes(const uint8_t *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        if (!isalnum(text[i]) && !strchr("-_./=,:+@%", text[i]))
+            return true;
+    return size == 0;
+}
+
+static void print_argument(void *user, const uint8_t *text, size_t size)
+{
+    struct command_line *command = user;
+    if (command->line.begun)
+        command->left_out += command->left_out || size >= command->room;
+    if (command->left_out)
+        return;
+    command->room -= size < command->room ? size + 1 : command->room;
+    struct out *out = command->line.out;
+    if (command->line.begun)
+        out_char(out, ' ');
+    else
+        next_part(&command->line);
+    if (needs_quotes(text, size))
+        print_quoted(out, text, size);
+    else
+        out_text(out, text, size);
+}
+
+static void print_command(struct out *out, const struct census *census, bool all)
+{
+    struct command_line command = {{out, "command", false}, all ? SIZE_MAX : SHORT_COMMAND, 0};
+    visit_feature_texts(census, PERFDATA_FEATURE_CMDLINE, print_argument, &command);
+    if (command.left_out) {
+        out_str(out, " and ");
+        out_count(out, command.left_out, "more argument");
+    }
+    end_line(&command.line);
+}
+
+static void print_time(struct out *out, const struct census *census)
+{
+    if (!census->first_time)
+        return;
+    struct line line = {out, "time span", false};
+    double seconds = (double)(census->last_time - census->first_time) / 1e9;
+    if (seconds < 1)
+        out_printf(next_part(&line), "%.3f ms", seconds * 1000);
+    else
+        out_printf(next_part(&line), "%.3f s", seconds);
+    out_str(next_part(&line), "samples from ");
+    print_seconds(out, census->first_time);
+    out_str(out, " to ");
+    print_seconds(out, census->last_time);
+    end_line(&line);
+}
+
+/* perf may report one loss both ways, so the two are not added up. */
+static void print_losses(struct out *out, const struct census *census)
+{
+    struct line line = {out, "lost", false};
+    if (census->lost_samples) {
+        out_count(next_part(&line), census->lost_samples, "sample");
+        out_str(out, " (LOST_SAMPLES)");
+    }
+    if (census->lost_records) {
+        out_count(next_part(&line), census->lost_records, "record");
+        out_str(out, " (LOST)");
+    }
+    if (!line.begun)
+        out_str(next_part(&line), "none reported");
+    end_line(&line);
+}
+
+static void print_compression(struct out *out, const struct census *census)
+{
+    const perfdata_summary *summary = census->summary;
+    struct line line = {out, "compression", false};
+    out_str(next_part(&line), summary->compressed_records ? "zstd" : "none");
+    if (summary->compressed_records) {
+        perfdata_field level;
+        if (feature_field(census, PERFDATA_FEATURE_COMPRESSED, "level", &level))
+            out_printf(out, " level %" PRIu64, level.value);
+        out_count(next_part(&line), summary->frames, "frame");
+        out_str(out, " in ");
+        out_count(out, summary->compressed_records, "record");
+        out_size(next_part(&line), summary->unpacked_bytes);
+        out_str(out, " packed into ");
+        out_size(out, summary->packed_bytes);
+        out_printf(out, " (%.2fx)", compression_ratio(summary));
+    }
+    end_line(&line);
+}
+
+static void print_decoded_sections(struct out *out, const struct census *census)
+{
+    for (size_t i = 0; i < census->map.count; i++) {
+        const perfdata_section *section = census->map.sections[i];
+        if (!section->bytes || (!section->size && section->kind != PERFDATA_SECTION_FEATURE))
+            continue;
+        out_style(out, STYLE_BOLD);
+        print_section_title(out, section);
+        out_style(out, STYLE_PLAIN);
+        out_char(out, ':');
+        print_section_fields(out, census->reader, section);
+    }
+}
+
+void print_info_text(struct out *out, const struct census *census, bool all)
+{
+    print_capture(out, census);
+    print_verdict(out, census);
+    print_producer(out, census);
+    print_machine(out, census);
+    print_command(out, census, all);
+    print_time(out, census);
+    print_losses(out, census);
+    print_compression(out, census);
+    print_info_tables(out, census, all);
+    if (all) {
+        out_char(out, '\n');
+        print_decoded_sections(out, census);
+    }
+}

@@ -1,0 +1,30 @@
+/* Numbers from a capture as people read them: bits by name, times in seconds. */
+#ifndef PERFDATA_CLI_NAMES_H
+#define PERFDATA_CLI_NAMES_H
+
+#include "cli/output.h"
+
+#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
+
+/* perf takes 0 and all ones for no time. */
+static inline bool record_has_time(const perfdata_record *record)
+{
+    return record->time != 0 && record->time != UINT64_MAX;
+}
+
+/* perfdata_record_name(), or "UNKNOWN". */
+const char *record_name(const perfdata_reader *reader, uint32_t type);
+
+/* ip|tid|time, with bits that have no name last, in hex. */
+void print_sample_type(struct out *out, uint64_t sample_type, const char *separator);
+
+/* 12.000000345, as `perf script --ns` has it. */
+void print_seconds(struct out *out, uint64_t nanoseconds);
+
+/* Whether print_meaning() has something better than the number to say of this field. */
+bool has_meaning(const perfdata_field *field);
+
+/* `record_type` decides what the high bits of `misc` mean; it is 0 in a section. */
+void print_meaning(struct out *out, const perfdata_field *field, uint32_t record_type);
+
+#endif
