@@ -77,13 +77,15 @@ def describe_machine(cores: int) -> dict[str, str]:
     perf = recordings.perf()
     info = BUILD / "meson-info"
     libraries = json.loads((info / "intro-dependencies.json").read_text())
-    compiler = json.loads((info / "intro-compilers.json").read_text())["host"]["c"]
+    targets = json.loads((info / "intro-targets.json").read_text())
+    compiler = next(target["target_sources"][0]["compiler"] for target in targets
+                    if target["name"] == "unpack")
     return {
         "processor": f"{model[1] if model else platform.machine()}, {cores} cores",
         "system": f"{platform.system()} {platform.release().split('-')[0]}, {platform.machine()}",
         "load at the start": f"{os.getloadavg()[0]:.1f}",
-        "perfdata": f"{output_of(perfdata('--version')).split()[1]}, "
-                    f"built by {compiler['id']} {compiler['version']}",
+        "perfdata": output_of(perfdata("--version")).split()[1],
+        "compiler": output_of([*compiler, "--version"]).splitlines()[0],
         "libzstd": next(each["version"] for each in libraries if each["name"] == "libzstd"),
         "perf": output_of([perf, "version"]).split()[-1] if perf else "not installed",
     }

@@ -1,6 +1,7 @@
 """The benchmarks measure and report rightly. No test here depends on how long anything takes."""
 
 import contextlib
+import io
 import json
 import subprocess
 import sys
@@ -56,7 +57,7 @@ class Tools(InFolder):
     def test_synthetic_inputs_are_valid_and_like_perfs(self):
         for shape in SHAPES:
             for form, frames in [("file", 1), ("directory", 2)]:
-                with self.subTest(shape=shape, form=form), contextlib.redirect_stderr(None):
+                with self.subTest(shape=shape, form=form), contextlib.redirect_stderr(io.StringIO()):
                     made = Generated(shape, self.folder, synthetic=True, small=True).get(form)
                     report = json.loads(output_of(perfdata("check", "--json", "--strict",
                                                            made.path)))
@@ -73,6 +74,7 @@ class Runs(InFolder):
         done = subprocess.run([sys.executable, ROOT / "bench" / "run.py", "--runs", "2", "--cache",
                                self.folder, "--json", saved, "--only", "check", *arguments],
                               capture_output=True, text=True)
+        self.assertTrue(saved.exists(), done.stderr)
         return done, results.load(saved)
 
     def test_a_contender_that_misses_samples_or_fails_is_not_timed(self):
