@@ -73,7 +73,7 @@ class Listing:
         self._section("attrs")
         data = self._section("data")
         self._note(16, "event_types: unused")
-        features = _bits(self._number(8, "adds_features", _feature_bits))
+        features = _bits(self._number(8, "features", _feature_bits))
         self._note(24, "features 64 to 255: none")
         self._heading("ids")
         self._number(8, "id")
@@ -105,7 +105,7 @@ class Listing:
             name = self._data[self._offset:][:length].decode().strip("\0")
             self._note(length, f'"{name}"')
             return
-        for name in (("nr_cpus_avail", "nr_cpus_online") if bit == F.NRCPUS else
+        for name in (("nr_cpus_available", "nr_cpus_online") if bit == F.NRCPUS else
                      ("version", "type", "level", "ratio", "mmap_len")):
             self._number(4, name)
 

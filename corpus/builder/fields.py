@@ -15,9 +15,10 @@ class Int:
 
 @dataclass(frozen=True)
 class BitFields:
-    """A 64-bit word of C bit-fields, as (width, value) in the order of their declaration."""
+    """A word of C bit-fields, as (width, value) in the order of their declaration."""
 
     fields: Sequence[tuple[int, int]]
+    size: int = 8
 
 
 Data = Union[Int, BitFields, bytes, Sequence["Data"]]
@@ -53,9 +54,9 @@ def _pack_bit_fields(data: BitFields, order: Order) -> bytes:
     """Big-endian compilers fill a word from its most significant bit."""
     word = used = 0
     for width, value in data.fields:
-        word |= value << (used if order == "little" else 64 - used - width)
+        word |= value << (used if order == "little" else 8 * data.size - used - width)
         used += width
-    return word.to_bytes(8, order)
+    return word.to_bytes(data.size, order)
 
 
 def size_of(data: Data) -> int:

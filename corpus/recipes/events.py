@@ -8,7 +8,7 @@ from builder.containers import Claim, File, Pipe
 from builder.events import (BASIC, BRANCH_ANY, EVENT, FIRST, FLAGS, RUN, SAMPLE_ID_ALL, SECOND,
                             Event, Format, S)
 from builder.features import F
-from builder.fields import ORDERS, filler, text, u16, u32, u64
+from builder.fields import ORDERS, BitFields, filler, text, u16, u32, u64
 from builder.records import ROUND, Type, bad, event_update, id_index, odd
 
 BOTH = (FIRST, SECOND)
@@ -30,7 +30,8 @@ def sizes() -> Iterator[Case]:
         yield Valid(f"attr--size-{size}-pipe", "In HEADER_ATTR, the ids start at attr.size.",
                     Pipe(BOTH_RUN, [event, replace(SECOND, size=size)]))
     full = Event(size=176, flags=FLAGS | 1 << 0 | 1 << 5 | 1 << 25 | 1 << 38 | 1 << 39, at={
-        48: [u32(1, 0), u64(2, 3)], 92: u32(1), 104: [u32(4096), u16(127, 0), u32(0, 5)],
+        48: [u32(1, 0), u64(2, 3)], 92: u32(1), 104: [u32(4096), u16(127, 0), u32(0)],
+        116: BitFields([(1, 1), (1, 0), (1, 1)], size=4),
         120: u64(6, 7, 8), 144: [u16(1, 1, 4, 0), u32(1, 1), u64(3, 3)]})
     for order in ORDERS:
         yield Valid(f"attr--every-field-{order}", "Every field of the largest attr is in use. "

@@ -175,7 +175,8 @@ def damage() -> Iterator[Case]:
         "offset-before-start": (*HALF, block_header(COMPRESSED, 8) + b"\0\x01\x54\0\x0a\x05\0\x04"),
         "reserved-frame-bit": (MAGIC + b"\x08\x48", Raw()),
         "no-magic-after-frame": (*CLOSED_HALF, filler(16)),
-        "content-size": (Frame(content_size=161), Raw(), Cut(), Raw(last=True)),
+        "content-size": (Frame(content_size=101), Raw(80), Cut(), Raw(20, last=True)),
+        "content-size-empty-block": (Frame(content_size=161), Raw(), Cut(), Raw(last=True)),
     }
     for name, steps in corrupt.items():
         yield Invalid(f"ZSTD-CORRUPT--{name}", "The last compressed record is not valid zstd.",
