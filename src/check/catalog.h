@@ -45,6 +45,7 @@ struct pd_catalog {
     bool features_lost;
 
     bool unsettled; /* events or features have been added since pd_catalog_settle() */
+    bool events_uncompared;
     bool misfit_reported, read_id_checked, names_read, groups_read;
 };
 
@@ -84,6 +85,8 @@ bool pd_catalog_take_feature_record(struct pd_catalog *catalog, const perfdata_r
 
 /* Check events and features against each other, once the header is complete. */
 void pd_catalog_settle(struct pd_catalog *catalog);
+
+/* Part of settling a file. A pipe may add events at any time, so it waits for a kernel record. */
 void pd_check_events_agree(struct pd_catalog *catalog);
 
 bool pd_visit_section(const struct pd_catalog *catalog, const perfdata_section *section,

@@ -38,7 +38,7 @@ static inline __attribute__((always_inline)) size_t run_samples(struct pd_checke
                                                                 perfdata_record *only)
 {
     const struct pd_catalog *catalog = checker->catalog;
-    if (!catalog->event_count || catalog->sample_ids_differ || catalog->unsettled ||
+    if (!catalog->event_count || catalog->sample_ids_differ || catalog->events_uncompared ||
         checker->in_split)
         return 0;
     const struct pd_event *event = catalog->events[0];
@@ -266,6 +266,7 @@ static bool follow_split(struct pd_checker *checker, const perfdata_record *reco
     } else if (record->type == PD_SIMPLEPERF_SPLIT_END) {
         checker->in_split = false;
         if (checker->split_size != checker->split_expected) {
+            checker->split_location = record->location;
             end_split(checker, "ends");
             return false;
         }
@@ -318,14 +319,16 @@ static bool check_user_record(struct pd_checker *checker, const perfdata_record 
 static bool check_any_record(struct pd_checker *checker, perfdata_record *record)
 {
     struct pd_catalog *catalog = checker->catalog;
+    pd_check_type_support(checker, record);
     if (catalog->context.dialect == PD_SIMPLEPERF && !follow_split(checker, record))
         return false;
-    pd_check_type_support(checker, record);
     if (record->type == PERFDATA_RECORD_HEADER_ATTR ||
         record->type == PERFDATA_RECORD_HEADER_FEATURE)
         return check_header_record(checker, record);
     if (checker->adds_to_catalog)
         pd_catalog_settle(catalog);
+    if (checker->adds_to_catalog && record->type < PD_FIRST_USER_TYPE)
+        pd_check_events_agree(catalog);
     return record->type < PD_FIRST_USER_TYPE ? check_kernel_record(checker, record)
                                              : check_user_record(checker, record);
 }

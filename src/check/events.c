@@ -193,7 +193,7 @@ bool pd_catalog_add_event(struct pd_catalog *catalog, const uint8_t *attr, const
     if (event->public.index)
         compare_with_first(catalog, event);
     catalog->writes_backward |= (event->attr.flags & PERFDATA_ATTR_WRITE_BACKWARD) != 0;
-    catalog->unsettled = true;
+    catalog->unsettled = catalog->events_uncompared = true;
     for (size_t i = 0; i < id_count; i++)
         if (!pd_catalog_add_id(catalog, event->storage[i], event->public.index, location))
             return false;
@@ -242,8 +242,11 @@ void pd_catalog_name_event(struct pd_catalog *catalog, size_t index, const uint8
 
 void pd_check_events_agree(struct pd_catalog *catalog)
 {
+    if (!catalog->events_uncompared)
+        return;
+    catalog->events_uncompared = false;
     /* `perf stat record` has no samples, and perf asks none of this of it. */
-    if (catalog->event_count == 0 || catalog->features[PD_FEATURE_STAT])
+    if (catalog->features[PD_FEATURE_STAT])
         return;
     const struct pd_event *first = catalog->events[0];
     if (catalog->first_misfit && !catalog->misfit_reported) {

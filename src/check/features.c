@@ -214,7 +214,8 @@ void pd_catalog_settle(struct pd_catalog *catalog)
     if (!catalog->unsettled)
         return;
     catalog->unsettled = false;
-    pd_check_events_agree(catalog);
+    if (!catalog->context.pipe)
+        pd_check_events_agree(catalog);
     compare_once(catalog, PERFDATA_FEATURE_EVENT_DESC, compare_event_desc, &catalog->names_read);
     compare_once(catalog, PD_FEATURE_GROUP_DESC, compare_group_desc, &catalog->groups_read);
 }

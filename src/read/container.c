@@ -122,7 +122,8 @@ static bool map_header_sections(struct opening *job)
     container->data_end = data.offset + data.size;
 
     if (data.size == 0 && has_sound_table(job)) {
-        pd_report(job->report, PD_DATA_EMPTY, AT(0), "data.size is 0, which perf refuses");
+        pd_report(job->report, PD_DATA_EMPTY, AT(data.offset),
+                  "data.size is 0, which perf refuses");
     } else if (data.size == 0) {
         pd_report_at(job->report, PD_DATA_UNFINISHED, (struct pd_site){AT(0), "data.size", 48, 0},
                      "data.size is 0: the producer was killed or is still running, and the "

@@ -2,16 +2,20 @@
 
 #include "base/thread.h"
 
+#include <sched.h>
+
 #define BATCH_SIZE (256 * PD_KIB)
-#define CHUNK_SIZE (384 * PD_KIB)
+#define CHUNK_SIZE (128 * PD_KIB)
 #define LEAST_WORTH_A_LANE (8 * PD_KIB) /* of compressed bytes */
 #define WIDEST_SHARED_WINDOW (8 * PD_MIB)
 
 enum {
     MAX_LANES = 8,
     BATCHES_PER_LANE = 4,
-    CHUNKS = 4, /* enough for a whole frame of our own writer */
-    MAX_PIECES = 256
+    CHUNKS = 16, /* enough for a whole frame of our own writer */
+    MAX_PIECES = 256,
+    MAX_RESULTS = 64,
+    POLLS = 2000
 };
 
 /* The bytes of consecutive compressed records. */
@@ -27,7 +31,7 @@ struct batch {
 
 struct chunk {
     size_t count, used;
-    struct pd_decoded results[MAX_PIECES];
+    struct pd_decoded results[MAX_RESULTS];
     uint8_t bytes[CHUNK_SIZE];
 };
 
@@ -37,7 +41,11 @@ struct lane {
     pthread_cond_t wake;
     struct pd_decoder decoder;
     uint64_t next_batch;
-    uint64_t filled, emptied; /* chunks */
+    atomic_size_t filled;
+    size_t emptied;
+    struct chunk *ready[CHUNKS]; /* a ring, from `emptied` to `filled` */
+    struct chunk *spare[CHUNKS]; /* a stack, so that the one still in the cache is used again */
+    size_t spare_count;
     struct chunk chunks[CHUNKS];
 };
 
@@ -48,6 +56,7 @@ struct pd_lanes {
     pthread_mutex_t lock; /* for `queued`, `finished`, `stopping`, and the lanes' counts */
     pthread_cond_t chunk_ready;
     bool stopping;
+    const struct lane *awaited;
     struct lane *lanes[MAX_LANES];
     size_t lane_count, lanes_wanted;
 
@@ -94,21 +103,25 @@ static struct chunk *await_chunk(struct lane *lane)
 {
     struct pd_lanes *all = lane->all;
     pthread_mutex_lock(&all->lock);
-    while (!all->stopping && lane->filled - lane->emptied == CHUNKS)
+    while (!all->stopping && lane->spare_count == 0)
         pthread_cond_wait(&lane->wake, &all->lock);
-    struct chunk *chunk = all->stopping ? NULL : &lane->chunks[lane->filled % CHUNKS];
+    struct chunk *chunk = all->stopping ? NULL : lane->spare[--lane->spare_count];
     pthread_mutex_unlock(&all->lock);
     if (chunk)
         chunk->count = chunk->used = 0;
     return chunk;
 }
 
-static void publish_chunk(struct lane *lane)
+/* Waking the reader costs about as much as decoding a chunk, so it is put off while it can be. */
+static void publish_chunk(struct lane *lane, struct chunk *chunk, bool is_last)
 {
     pthread_mutex_lock(&lane->all->lock);
+    lane->ready[lane->filled % CHUNKS] = chunk;
     lane->filled++;
+    bool wake = lane->all->awaited == lane && (is_last || lane->spare_count < CHUNKS / 4);
     pthread_mutex_unlock(&lane->all->lock);
-    pthread_cond_signal(&lane->all->chunk_ready);
+    if (wake)
+        pthread_cond_signal(&lane->all->chunk_ready);
 }
 
 static bool decode_batch(struct lane *lane, const struct batch *batch)
@@ -127,9 +140,9 @@ static bool decode_batch(struct lane *lane, const struct batch *batch)
                 pd_decode(&lane->decoder, chunk->bytes + chunk->used, CHUNK_SIZE - chunk->used);
             chunk->results[chunk->count++] = result;
             chunk->used += result.size;
-            if (chunk->used == CHUNK_SIZE || chunk->count == MAX_PIECES || result.failed ||
-                (result.input_done && i + 1 == count)) {
-                publish_chunk(lane);
+            bool is_last = result.failed || (result.input_done && i + 1 == count);
+            if (is_last || chunk->used == CHUNK_SIZE || chunk->count == MAX_RESULTS) {
+                publish_chunk(lane, chunk, is_last);
                 chunk = NULL;
             }
             if (result.failed)
@@ -155,6 +168,8 @@ static bool add_lane(struct pd_lanes *all)
         return false;
     memset(lane, 0, offsetof(struct lane, chunks));
     lane->all = all;
+    for (; lane->spare_count < CHUNKS; lane->spare_count++)
+        lane->spare[lane->spare_count] = &lane->chunks[lane->spare_count];
     lane->wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     lane->decoder = (struct pd_decoder){.budget = all->budget, .max_window = all->max_window};
     /* Only the stream's very first bytes can lack a frame header for want of an earlier file. */
@@ -291,21 +306,29 @@ bool pd_lanes_feed(struct pd_lanes *all, uint64_t offset, const struct pd_packed
 
 static struct chunk *oldest_chunk(struct lane *lane)
 {
-    return &lane->chunks[lane->emptied % CHUNKS];
+    return lane->ready[lane->emptied % CHUNKS];
 }
 
 static void take_next_chunk(struct pd_lanes *all, struct lane *lane)
 {
     if (all->reading) {
         pthread_mutex_lock(&all->lock);
+        all->reading->spare[all->reading->spare_count++] = oldest_chunk(all->reading);
         all->reading->emptied++;
         pthread_mutex_unlock(&all->lock);
         pthread_cond_signal(&all->reading->wake);
     }
-    pthread_mutex_lock(&all->lock);
-    while (lane->filled == lane->emptied)
-        pthread_cond_wait(&all->chunk_ready, &all->lock);
-    pthread_mutex_unlock(&all->lock);
+    /* With one lane a core is idle anyway, and polling spares the lane the cost of a wake-up. */
+    for (int i = 0; all->lane_count == 1 && lane->filled == lane->emptied && i < POLLS; i++)
+        sched_yield();
+    if (lane->filled == lane->emptied) {
+        pthread_mutex_lock(&all->lock);
+        all->awaited = lane;
+        while (lane->filled == lane->emptied)
+            pthread_cond_wait(&all->chunk_ready, &all->lock);
+        all->awaited = NULL;
+        pthread_mutex_unlock(&all->lock);
+    }
     all->reading = lane;
     all->result_index = 0;
 }

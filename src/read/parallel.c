@@ -3,8 +3,9 @@
 #include "base/thread.h"
 #include "read/reader.h"
 
-#define MEMORY_PER_THREAD (64 * PD_MIB) /* of the limit, so that threads are not what reaches it   \
-                                         */
+#define MEMORY_PER_THREAD                                                                          \
+    (64 * PD_MIB) /* of the limit, so that threads are not what reaches it                         \
+                   */
 
 enum {
     MAX_THREADS = 16,

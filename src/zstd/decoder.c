@@ -36,6 +36,7 @@ static bool open_frame(struct pd_decoder *decoder, struct pd_decoded *result)
 {
     uint64_t window = decoder->frames.window;
     result->opens_frame = true;
+    decoder->frame_output = 0;
     if (window > decoder->max_window)
         return fail(result, PD_LIMIT_WINDOW, NULL);
     uint64_t needed = window > UINT64_MAX - CONTEXT_SIZE ? UINT64_MAX : window + CONTEXT_SIZE;
@@ -97,7 +98,12 @@ static bool decompress(struct pd_decoder *decoder, struct pd_decoded *result, si
     decoder->run.bytes += input.pos;
     decoder->run.size -= input.pos;
     decoder->holds_output = output.pos == capacity && status != 0;
+    decoder->frame_output += output.pos - result->size;
     result->size = output.pos;
+    /* libzstd does not compare these when the last block is empty. */
+    if (status == 0 && decoder->frames.sized &&
+        decoder->frame_output != decoder->frames.content_size)
+        return fail(result, PD_ZSTD_CORRUPT, "the frame's size is not the one that it states");
     return true;
 }
 

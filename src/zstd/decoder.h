@@ -35,6 +35,7 @@ struct pd_decoder {
     size_t input_size;
     struct pd_frame_run run; /* what libzstd has yet to take */
     bool holds_output;
+    uint64_t frame_output;
 };
 
 /* The input must stay in place until a result has `input_done`. */

@@ -57,8 +57,9 @@ static void read_frame_header(struct pd_frames *frames)
         frames->fault = PD_FRAME_DICTIONARY;
     field += dictionary_id_size(descriptor);
     size_t size = content_size_size(descriptor);
+    frames->content_size = pd_load(field, size, false) + (size == 2 ? 256 : 0);
     if (descriptor & SINGLE_SEGMENT)
-        frames->window = pd_load(field, size, false) + (size == 2 ? 256 : 0);
+        frames->window = frames->content_size;
     frames->sized = size != 0;
     frames->checksummed = descriptor & HAS_CHECKSUM;
     frames->part = PD_PART_BLOCK_HEADER;

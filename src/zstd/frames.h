@@ -31,6 +31,7 @@ struct pd_frames {
     size_t header_size;
     uint32_t left; /* of a part that is not a header */
     uint64_t window;
+    uint64_t content_size; /* if `sized` */
     bool checksummed, sized, last_block, started;
 };
 
