@@ -32,6 +32,27 @@ add_project_arguments(
 subdir('src')
 subdir('bench')
 
+if not meson.is_subproject()
+  custom_target(
+    input: ['scripts/man_page.py', 'docs/commands.md'],
+    output: 'perfdata.1',
+    command: [python, '@INPUT@', meson.project_version(), '@OUTPUT@'],
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+  datadir = get_option('datadir')
+  install_data(
+    'completion/perfdata.bash',
+    rename: 'perfdata',
+    install_dir: datadir / 'bash-completion/completions',
+  )
+  install_data('completion/_perfdata', install_dir: datadir / 'zsh/site-functions')
+  install_data('LICENSE', install_dir: datadir / 'perfdata')
+  foreach folder : ['corpus', 'docs', 'schemas', 'spec']
+    install_subdir(folder, install_dir: datadir / 'perfdata')
+  endforeach
+endif
+
 tests = get_option('tests').disable_auto_if(meson.is_subproject())
 cmocka_dep = dependency('cmocka', required: tests)
 if cmocka_dep.found()

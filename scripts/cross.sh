@@ -53,6 +53,18 @@ endian = '$endian'
 END
 }
 
+# Offsets and totals past 32 bits, in an address space far smaller than the data.
+read_large_captures() {
+    local large=$folder/large cap=(prlimit --as=$((128 << 20)) "${runner[@]}")
+    # qemu needs room of its own, and caps its guest with -R.
+    [[ ${runner[0]} != *qemu* ]] || cap=("${runner[0]}" -R 128M "${runner[@]:1}")
+    rm -rf "$large"
+    python "$root/corpus/generate.py" --large "$large"
+    python "$root/corpus/run.py" --corpus "$large" --timeout 300 -- \
+        "${cap[@]}" "$folder/src/perfdata" check --json '{options}' '{}'
+    rm -rf "$large"
+}
+
 test_architecture() {
     local arch=$1 debian_arch family endian loader
     case $arch in
@@ -81,8 +93,10 @@ test_architecture() {
     mapfile -t tests < <(compiled_tests "$folder")
     program=$(printf '%q ' "${runner[@]}" "$folder/src/perfdata")
     run_tests "$folder" --timeout-multiplier 20 "${tests[@]}"
-    run_tests "$folder" --timeout-multiplier 20 --suite corpus --no-suite heavy --no-suite live
+    python "$root/corpus/run.py" --timeout 60 -- \
+        "${runner[@]}" "$folder/src/perfdata" check --json '{options}' '{}'
     python "$root/scripts/same_results.py" "$(printf %q "$root/build/src/perfdata")" "$program" 600
+    [ "$arch" != i686 ] || read_large_captures
 }
 
 [ $# -gt 0 ] || set -- i686 s390x

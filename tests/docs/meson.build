@@ -1,11 +1,11 @@
-if zstd_dep.found()
+foreach name : zstd_dep.found() ? ['manual', 'reference'] : []
   test(
-    'manual',
+    'docs-' + name,
     python,
-    args: files('test_manual.py'),
+    args: files('test_@0@.py'.format(name)),
     env: test_env,
     depends: [perfdata_exe, libperfdata.get_shared_lib()],
     suite: ['docs', 'zstd'],
     timeout: 120,
   )
-endif
+endforeach

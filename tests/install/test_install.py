@@ -65,7 +65,9 @@ class Installation(unittest.TestCase):
         self.assertIn(version, run(PREFIX / "bin/perfdata", "--version"))
 
     def test_the_corpus_runner(self):
-        run(SHARE / "corpus/run.py", PATH=f"{PREFIX}/bin:{os.environ['PATH']}")
+        report = run(SHARE / "corpus/run.py", "--adapter", "perfdata", "--only", "real/*", "--only",
+                     "truncated/*", PERFDATA=str(PREFIX / "bin/perfdata"))
+        self.assertRegex(report, r"\n[1-9]\d* passed, 0 failed")
 
     def test_cmake_through_pkg_config(self):
         shutil.copytree(USER, HOME / "cmake")
