@@ -72,13 +72,16 @@ run_tests() {
     return "$status"
 }
 
-# compiled_tests FOLDER: the tests that are C programs, less the suites that are too slow, or too
-# close to the machine, for an emulator.
-compiled_tests() {
-    meson introspect --tests "$1" | jq -r --arg folder "$1/" '.[]
+# run_c_tests FOLDER [MESON TEST ARGUMENT...]: the tests that are C programs, less the suites that
+# are too slow, or too close to the machine, for an emulator.
+run_c_tests() {
+    local tests
+    mapfile -t tests < <(meson introspect --tests "$1" | jq -r --arg folder "$1/" '.[]
         | select(.cmd[0] | startswith($folder))
         | select(.suite | any(endswith(":heavy") or endswith(":live")) | not)
-        | .name'
+        | .name')
+    [ ${#tests[@]} -gt 0 ] || die "found no C test in $1"
+    run_tests "$@" --timeout-multiplier 30 "${tests[@]}"
 }
 
 # The optimised build with debugging information, which valgrind and abidw read.

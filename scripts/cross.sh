@@ -89,10 +89,9 @@ test_architecture() {
     build "$folder"
     build "$root/build" src/perfdata
 
-    local tests program
-    mapfile -t tests < <(compiled_tests "$folder")
+    local program
     program=$(printf '%q ' "${runner[@]}" "$folder/src/perfdata")
-    run_tests "$folder" --timeout-multiplier 20 "${tests[@]}"
+    run_c_tests "$folder"
     python "$root/corpus/run.py" --timeout 60 -- \
         "${runner[@]}" "$folder/src/perfdata" check --json '{options}' '{}'
     python "$root/scripts/same_results.py" "$(printf %q "$root/build/src/perfdata")" "$program" 600

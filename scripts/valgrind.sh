@@ -10,6 +10,5 @@ program=$(printf %q "$folder/src/perfdata")
 
 need build test valgrind
 build_debug
-mapfile -t tests < <(compiled_tests "$folder")
-run_tests "$folder" --wrapper "$valgrind" --timeout-multiplier 30 "${tests[@]}"
+run_c_tests "$folder" --wrapper "$valgrind"
 python "$root/scripts/same_results.py" "$program" "$valgrind $program" 90
