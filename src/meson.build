@@ -8,6 +8,8 @@ subdir('format')
 subdir('zstd')
 subdir('check')
 subdir('read')
+subdir('write')
+subdir('rewrite')
 subdir('cli')
 
 lib_deps = [threads_dep, zstd_dep]

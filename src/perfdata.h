@@ -522,6 +522,7 @@ enum {
 };
 
 #define PERFDATA_MAX_LEVEL 22
+#define PERFDATA_MAX_FRAME_SIZE (UINT64_C(1) << 28)
 #define PERFDATA_DEFAULT_FRAME_SIZE (UINT64_C(1) << 20)
 
 typedef struct perfdata_write_options {
@@ -530,7 +531,7 @@ typedef struct perfdata_write_options {
     uint32_t threads;    /* as for reading; the bytes written do not depend on it */
     uint64_t target;     /* a PERFDATA_RELEASE(): refuse what that perf cannot read */
     uint64_t level;      /* of zstd, 1 to PERFDATA_MAX_LEVEL; 0 writes plain records */
-    uint64_t frame_size; /* record bytes after which a zstd frame is closed; at most 1 GiB */
+    uint64_t frame_size; /* record bytes after which a zstd frame is closed */
 } perfdata_write_options;
 
 /* What has been written so far. Compressed bytes count once their frame is in the output. */

@@ -7,12 +7,18 @@ extern const struct cli_command check_command;
 extern const struct cli_command explain_command;
 extern const struct cli_command info_command;
 extern const struct cli_command dump_command;
+extern const struct cli_command decompress_command;
+extern const struct cli_command compress_command;
+extern const struct cli_command repair_command;
 
 static const struct cli_command *const commands[] = {
     &check_command,
     &explain_command,
     &info_command,
     &dump_command,
+    &decompress_command,
+    &compress_command,
+    &repair_command,
     NULL,
 };
 

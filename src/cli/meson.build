@@ -21,3 +21,4 @@ cli_sources += files(
   'progress.c',
   'sections.c',
 )
+cli_sources += files('compress.c', 'decompress.c', 'placement.c', 'repair.c', 'rewriting.c')

@@ -219,18 +219,29 @@ const perfdata_record *pd_stream_next(struct pd_stream *stream)
     return record;
 }
 
+size_t pd_stream_take_samples(struct pd_stream *stream, const uint8_t **bytes)
+{
+    if (stream->unpack.active) {
+        size_t before = stream->unpack.inner.piece_size;
+        *bytes = stream->unpack.inner.piece;
+        drain_inner(stream);
+        return before - stream->unpack.inner.piece_size;
+    }
+    size_t held = pd_outer_held(&stream->outer, bytes);
+    size_t size = pd_check_samples(&stream->checker, *bytes, held);
+    stream->source.position += size;
+    return size;
+}
+
 void pd_stream_drain(struct pd_stream *stream)
 {
     while (goes_on(stream)) {
-        if (stream->unpack.active) {
-            drain_inner(stream);
+        const uint8_t *samples;
+        pd_stream_take_samples(stream, &samples);
+        if (stream->unpack.active)
             step_inner(stream);
-        } else {
-            const uint8_t *bytes;
-            size_t size = pd_outer_held(&stream->outer, &bytes);
-            stream->source.position += pd_check_samples(&stream->checker, bytes, size);
+        else
             step_outer(stream);
-        }
     }
 }
 

@@ -45,6 +45,10 @@ void pd_stream_start(struct pd_stream *stream, struct pd_container container, co
 const perfdata_record *pd_stream_next(struct pd_stream *stream);
 void pd_stream_drain(struct pd_stream *stream);
 
+/* Pass the sound SAMPLE records that come next and are at hand, and return their size. They last
+ * until the stream goes on. Not for salvage, which must see each record. */
+size_t pd_stream_take_samples(struct pd_stream *stream, const uint8_t **bytes);
+
 void pd_stream_add_totals(const struct pd_stream *stream, struct pd_totals *totals);
 void pd_stream_close_source(struct pd_stream *stream);
 void pd_stream_free(struct pd_stream *stream);

@@ -1,0 +1,225 @@
+#include "cli/rewriting.h"
+
+#include "cli/findings.h"
+#include "cli/placement.h"
+#include "cli/progress.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+const struct cli_option compressing_options[] = {
+    {"level", 'l', "LEVEL", "zstd level, from 1 (fastest) to 22 (smallest)"},
+    {"frame-size", 0, "SIZE", "close a zstd frame after this many bytes of records"},
+    {"compressed2", 0, NULL, "write record type 83, which needs perf 6.16, rather than 81"},
+    {"output", 'o', "OUT", "the capture to write; - is standard output"},
+    {"pipe", 0, NULL, "write pipe mode, the default only for output that cannot be seeked"},
+    {"target", 0, "perf-X.Y", "write what that release of perf reads"},
+    {"force", 'f', NULL, "replace an existing output"},
+    {"no-sync", 0, NULL, "do not wait for the output to reach the disk"},
+    {"quiet", 'q', NULL, "report only what was dropped, lost or assumed"},
+    {0},
+};
+
+struct job {
+    struct cli_call *call;
+    const char *output;
+    struct placement placement;
+    perfdata_write_options write;
+    bool repair;
+    bool quiet;
+    struct progress progress;
+    struct out report;
+    perfdata_reader *reader;
+    perfdata_writer *writer;
+};
+
+static uint32_t flag_if(const struct cli_call *call, const char *option, uint32_t flag)
+{
+    return cli_flag(call, option) ? flag : 0;
+}
+
+static bool read_options(struct job *job)
+{
+    const struct cli_call *call = job->call;
+    perfdata_write_options *write = &job->write;
+    job->output = cli_value(call, "output");
+    job->quiet = cli_flag(call, "quiet");
+    write->size = sizeof *write;
+    write->threads = call->read.threads;
+    write->flags = flag_if(call, "pipe", PERFDATA_WRITE_PIPE) |
+                   flag_if(call, "force", PERFDATA_WRITE_REPLACE) |
+                   flag_if(call, "no-sync", PERFDATA_WRITE_NO_SYNC) |
+                   flag_if(call, "compressed2", PERFDATA_WRITE_COMPRESSED2);
+    if (!cli_number(call, "level", 1, PERFDATA_MAX_LEVEL, &write->level) ||
+        !cli_number(call, "frame-size", 1, PERFDATA_MAX_FRAME_SIZE, &write->frame_size) ||
+        !cli_target(call, &write->target))
+        return false;
+    if (!job->output || !*job->output)
+        cli_misuse(call->command, "name the capture to write with -o OUT");
+    else if (!write->level && (write->frame_size || write->flags & PERFDATA_WRITE_COMPRESSED2))
+        cli_misuse(call->command, "--frame-size and --compressed2 need --level");
+    else
+        return true;
+    return false;
+}
+
+static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU};
+static const char *volatile temporary_path;
+
+static void die_tidily(int number)
+{
+    if (temporary_path)
+        unlink(temporary_path);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Hold the fatal signals back, or let them in again. */
+static void hold_signals(int how)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
+        sigaddset(&set, fatal_signals[i]);
+    pthread_sigmask(how, &set, NULL);
+}
+
+static void catch_signals(void)
+{
+    /* These two become failed writes, which are explained. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    for (size_t i = 0; i < sizeof fatal_signals / sizeof *fatal_signals; i++)
+        if (signal(fatal_signals[i], die_tidily) == SIG_IGN)
+            signal(fatal_signals[i], SIG_IGN);
+}
+
+static perfdata_status create_output(struct job *job)
+{
+    if (!job->placement.seekable)
+        job->write.flags |= PERFDATA_WRITE_PIPE;
+    catch_signals();
+    if (strcmp(job->output, "-") == 0)
+        return perfdata_create_fd(STDOUT_FILENO, &job->write, &job->writer);
+    if (!job->placement.seekable) /* a FIFO may block here, and needs no tidying */
+        return perfdata_create(job->output, &job->write, &job->writer);
+    hold_signals(SIG_BLOCK);
+    perfdata_status status = perfdata_create(job->output, &job->write, &job->writer);
+    temporary_path = perfdata_written_by(job->writer)->temporary_path;
+    hold_signals(SIG_UNBLOCK);
+    return status;
+}
+
+static perfdata_status close_output(struct job *job, perfdata_status status)
+{
+    hold_signals(SIG_BLOCK);
+    temporary_path = NULL;
+    perfdata_status closed = perfdata_writer_close(job->writer);
+    hold_signals(SIG_UNBLOCK);
+    if (closed != PERFDATA_OK)
+        cli_complain("cannot close or remove the unfinished %s", job->output);
+    return closed == PERFDATA_OK ? status : closed;
+}
+
+static perfdata_status open_input(struct job *job)
+{
+    struct cli_call *call = job->call;
+    if (job->repair)
+        call->read.flags |= PERFDATA_READ_SALVAGE;
+    progress_start(&job->progress, &call->read);
+    if (call->operand_count > 1)
+        return perfdata_open_series((const char *const *)call->operands, call->operand_count,
+                                    &call->read, &job->reader);
+    return cli_open(cli_input(call, 0), &call->read, &job->reader);
+}
+
+static void print_change(void *user, const perfdata_change *change)
+{
+    static const char *const labels[] = {"kept", "changed", "dropped", "lost", "assumed"};
+    struct job *job = user;
+    bool harmless = change->kind == PERFDATA_KEPT || change->kind == PERFDATA_CHANGED;
+    progress_clear(&job->progress);
+    if (harmless && job->quiet)
+        return;
+    out_style(&job->report, harmless ? STYLE_GREEN : STYLE_YELLOW);
+    out_printf(&job->report, "%-8s", labels[change->kind]);
+    out_style(&job->report, STYLE_PLAIN);
+    out_printf(&job->report, " %s", change->message);
+    if (change->rule)
+        out_printf(&job->report, " [%s]", change->rule->id);
+    out_char(&job->report, '\n');
+}
+
+static void print_result(struct job *job)
+{
+    const perfdata_written *written = perfdata_written_by(job->writer);
+    struct out *out = &job->report;
+    out_text_str(out, strcmp(job->output, "-") == 0 ? "standard output" : job->output);
+    out_str(out, ": ");
+    out_count(out, written->samples, "sample");
+    out_str(out, ", ");
+    out_size(out, written->output_bytes);
+    if (written->packed_bytes)
+        out_printf(out, ", records compressed %.1f to 1",
+                   (double)written->unpacked_bytes / (double)written->packed_bytes);
+    out_str(out, job->write.flags & PERFDATA_WRITE_PIPE ? ", pipe mode\n" : "\n");
+}
+
+static void explain_failure(struct job *job, perfdata_status status)
+{
+    const char *input = cli_input(job->call, 0);
+    const perfdata_summary *summary = job->reader ? perfdata_summary_of(job->reader) : NULL;
+    bool damaged = status == PERFDATA_INVALID || status == PERFDATA_TRUNCATED;
+    if (!summary) {
+        cli_complain("%s: %s", input, perfdata_error(NULL));
+    } else if (summary->verdict != status) {
+        cli_complain("%s", perfdata_written_by(job->writer)->error);
+    } else {
+        complain_of_errors(input, job->reader);
+        if (damaged && job->repair && summary->recognised)
+            cli_complain("%s", perfdata_written_by(job->writer)->error);
+        else if (damaged && summary->recognised)
+            cli_complain("%s is damaged; `perfdata repair` saves what is whole", input);
+    }
+}
+
+static perfdata_status copy_capture(struct job *job)
+{
+    perfdata_rewrite_options options = {
+        .size = sizeof options,
+        .flags = job->repair ? PERFDATA_REWRITE_REPAIR : 0,
+        .on_change = print_change,
+        .user = job,
+    };
+    /* A reader that failed to open holds the reason, which the rewrite passes on. */
+    perfdata_status status = open_input(job);
+    if (job->reader)
+        status = perfdata_rewrite(job->reader, job->writer, &options);
+    progress_clear(&job->progress);
+    if (status != PERFDATA_OK) {
+        explain_failure(job, status);
+    } else {
+        if (has_kernel_copy(cli_input(job->call, 0)))
+            print_change(
+                job, &(perfdata_change){.kind = PERFDATA_DROPPED,
+                                        .message = "kcore_dir, which one file has no place for"});
+        if (!job->quiet)
+            print_result(job);
+    }
+    return cli_close(job->reader, status);
+}
+
+int run_rewrite(struct cli_call *call, uint64_t level, bool repair)
+{
+    struct job job = {.call = call, .repair = repair, .write.level = level};
+    if (!read_options(&job) || !place_output(call, job.output, &job.placement))
+        return PERFDATA_MISUSE;
+    out_open(&job.report, job.placement.is_stdout ? STDERR_FILENO : STDOUT_FILENO);
+    perfdata_status status = create_output(&job);
+    if (status == PERFDATA_OK)
+        status = copy_capture(&job);
+    else
+        cli_complain("%s", perfdata_written_by(job.writer)->error);
+    return out_close(&job.report, (int)close_output(&job, status));
+}

@@ -1,0 +1,29 @@
+/* The lines of a rewrite's report, held until the output is complete. */
+#ifndef PERFDATA_REWRITE_LEDGER_H
+#define PERFDATA_REWRITE_LEDGER_H
+
+#include "rules/report.h"
+#include "write/buffer.h"
+
+struct pd_ledger {
+    struct pd_buffer lines; /* an array */
+};
+
+PD_PRINTF(4)
+void pd_note(struct pd_ledger *ledger, perfdata_change_kind kind, const perfdata_rule *rule,
+             const char *format, ...);
+
+/* Count one more in a line such as "3 NAME nouns: why". The texts must be static, which keeps the
+ * lines few whatever the input. */
+void pd_tally(struct pd_ledger *ledger, perfdata_change_kind kind, const perfdata_rule *rule,
+              const char *name, const char *noun, const char *why);
+
+/* Report the lines, kind by kind. */
+void pd_ledger_deliver(const struct pd_ledger *ledger, const perfdata_rewrite_options *options);
+
+static inline const char *pd_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

@@ -1,0 +1,7 @@
+lib_sources += files(
+  'copy.c',
+  'header.c',
+  'ledger.c',
+  'rebuild.c',
+  'rewrite.c',
+)

@@ -1,0 +1,67 @@
+/* A stretch of the data section whose compressed records make up one zstd frame. How it is packed
+ * depends on its content alone, so any thread packs it to the same bytes. */
+#ifndef PERFDATA_WRITE_BATCH_H
+#define PERFDATA_WRITE_BATCH_H
+
+#include "zstd/encoder.h"
+
+/* No compressed record expands to more than this, which readers learn as mmap_len. */
+enum {
+    PD_MMAP_LEN = 128 << 10
+};
+
+struct pd_packing {
+    int level;
+    size_t frame_size;
+    uint32_t record_type; /* 81 or 83 */
+    bool big_endian;
+};
+
+enum pd_run_kind {
+    PD_RUN_INNER,   /* whole records, to be compressed */
+    PD_RUN_PLAIN,   /* whole records that stay as they are */
+    PD_RUN_PAYLOAD, /* any part of the bytes that follow a record */
+    PD_RUN_INDEXED  /* one plain record whose final offset the file must list */
+};
+
+struct pd_run {
+    enum pd_run_kind kind;
+    size_t size;
+    size_t packed_at; /* where it starts in the packed form, if it is plain */
+};
+
+struct pd_batch {
+    uint8_t *bytes;
+    size_t size;
+    struct pd_run *runs;
+    size_t run_count, run_limit;
+
+    /* What pd_batch_pack() makes of it. */
+    enum pd_encode_result result;
+    const char *error;
+    uint8_t *packed;
+    size_t packed_size;
+    size_t compressed_records, zstd_bytes, inner_bytes;
+};
+
+/* Empty the batch, allocating it on first use. False for lack of memory. */
+bool pd_batch_reset(struct pd_batch *batch, const struct pd_packing *packing);
+void pd_batch_free(struct pd_batch *batch);
+
+/* Add to a batch that is not full, and return how many bytes it took. The batch comes out the same
+ * however inner records are grouped, or a payload is cut up, between calls. */
+size_t pd_batch_add(struct pd_batch *batch, const struct pd_packing *packing, enum pd_run_kind kind,
+                    const uint8_t *bytes, size_t size);
+
+static inline bool pd_batch_is_full(const struct pd_batch *batch, const struct pd_packing *packing)
+{
+    return batch->size >= packing->frame_size ||
+           (batch->run_count >= batch->run_limit &&
+            batch->runs[batch->run_count - 1].kind != PD_RUN_PAYLOAD);
+}
+
+/* Makes *encoder when it is first needed. */
+void pd_batch_pack(struct pd_batch *batch, const struct pd_packing *packing,
+                   struct pd_encoder **encoder);
+
+#endif

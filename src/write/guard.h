@@ -1,0 +1,46 @@
+/* Runs the reader's checks on what is about to be written. What it refuses leaves no trace. */
+#ifndef PERFDATA_WRITE_GUARD_H
+#define PERFDATA_WRITE_GUARD_H
+
+#include "check/checker.h"
+#include "write/failure.h"
+
+struct pd_guard {
+    struct pd_failure *failure;
+    struct pd_budget budget;
+    struct pd_report report;
+    struct pd_catalog catalog; /* the writer's only copy of its events and features */
+    struct pd_checker checker;
+    bool blocked_target; /* the last refusal was only for the target's sake */
+
+    /* A file's header applies to all its records, so it may grow only in ways that leave those
+     * already written their meaning. */
+    bool has_kernel_records, has_unlisted_ids, depends_on_dialect;
+};
+
+void pd_guard_init(struct pd_guard *guard, const perfdata_write_options *options,
+                   struct pd_failure *failure);
+
+/* File mode only: in a pipe these come as records. */
+bool pd_guard_event(struct pd_guard *guard, const uint8_t *attr, const uint8_t *ids,
+                    size_t ids_size);
+bool pd_guard_feature(struct pd_guard *guard, uint32_t bit, const uint8_t *bytes, size_t size);
+
+bool pd_guard_record(struct pd_guard *guard, const uint8_t *bytes, size_t size,
+                     uint64_t *payload_size);
+
+/* Whether compressed records of that type may be written. */
+bool pd_guard_carrier(struct pd_guard *guard, uint32_t type);
+
+/* Check the events and features against each other. The first record does so too. */
+bool pd_guard_settle(struct pd_guard *guard);
+
+/* Whether the capture may end here. */
+bool pd_guard_finish(struct pd_guard *guard);
+
+static inline bool pd_guard_is_simpleperf(const struct pd_guard *guard)
+{
+    return guard->catalog.context.dialect == PD_SIMPLEPERF;
+}
+
+#endif

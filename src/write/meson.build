@@ -1,0 +1,16 @@
+lib_sources += files(
+  'batch.c',
+  'buffer.c',
+  'container.c',
+  'destination.c',
+  'events.c',
+  'failure.c',
+  'features.c',
+  'guard.c',
+  'packer.c',
+  'pool.c',
+  'records.c',
+  'sink.c',
+  'typed.c',
+  'writer.c',
+)

@@ -1,0 +1,35 @@
+/* The stream of records on its way to the sink: as it is, or packed into zstd frames. */
+#ifndef PERFDATA_WRITE_PACKER_H
+#define PERFDATA_WRITE_PACKER_H
+
+#include "write/buffer.h"
+#include "write/pool.h"
+#include "write/sink.h"
+
+struct pd_packer {
+    struct pd_sink *sink;
+    perfdata_written *written;
+    struct pd_packing packing; /* level 0: nothing is compressed */
+    uint32_t threads;
+    struct pd_pool *pool;
+    struct pd_batch *filling;
+    struct pd_buffer index; /* the offset and size of each indexed record */
+};
+
+bool pd_packer_add_slowly(struct pd_packer *packer, enum pd_run_kind kind, const uint8_t *bytes,
+                          size_t size);
+
+/* Add one record, several inner ones, or a piece of a payload. */
+static inline bool pd_packer_add(struct pd_packer *packer, enum pd_run_kind kind,
+                                 const uint8_t *bytes, size_t size)
+{
+    if (packer->packing.level == 0 && kind != PD_RUN_INDEXED)
+        return pd_sink_write(packer->sink, bytes, size);
+    return pd_packer_add_slowly(packer, kind, bytes, size);
+}
+
+/* Close the open frame, and put everything in the sink. */
+bool pd_packer_drain(struct pd_packer *packer);
+void pd_packer_close(struct pd_packer *packer);
+
+#endif

@@ -1,0 +1,169 @@
+#include "write/pool.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+/* More threads than this would only wait for the one that feeds them. */
+enum {
+    MAX_THREADS = 64,
+    SLOTS_PER_THREAD = 2
+};
+
+struct slot {
+    struct pd_batch batch;
+    bool packed;
+};
+
+/* Batches are numbered as they are submitted: collected <= claimed <= submitted. */
+struct pd_pool {
+    struct pd_packing packing;
+    struct pd_encoder *encoder; /* the caller's */
+    pthread_mutex_t lock;
+    pthread_cond_t work_waiting, work_done;
+    uint64_t submitted, claimed, collected;
+    bool stopping;
+    pthread_t workers[MAX_THREADS - 1];
+    size_t worker_count, worker_limit;
+    size_t slot_count;
+    struct slot slots[];
+};
+
+static bool init_signals(struct pd_pool *pool)
+{
+    if (pthread_cond_init(&pool->work_waiting, NULL) != 0)
+        return false;
+    if (pthread_cond_init(&pool->work_done, NULL) == 0)
+        return true;
+    pthread_cond_destroy(&pool->work_waiting);
+    return false;
+}
+
+struct pd_pool *pd_pool_new(const struct pd_packing *packing, uint32_t threads)
+{
+    size_t workers = threads <= 1 ? 0 : (threads < MAX_THREADS ? threads : MAX_THREADS) - 1;
+    size_t slots = workers ? (workers + 1) * SLOTS_PER_THREAD : 1;
+    struct pd_pool *pool = calloc(1, sizeof *pool + slots * sizeof(struct slot));
+    if (!pool)
+        return NULL;
+    pool->packing = *packing;
+    pool->worker_limit = workers;
+    pool->slot_count = slots;
+    if (pthread_mutex_init(&pool->lock, NULL) == 0) {
+        if (init_signals(pool))
+            return pool;
+        pthread_mutex_destroy(&pool->lock);
+    }
+    free(pool);
+    return NULL;
+}
+
+void pd_pool_free(struct pd_pool *pool)
+{
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->stopping = true;
+    pthread_cond_broadcast(&pool->work_waiting);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->worker_count; i++)
+        pthread_join(pool->workers[i], NULL);
+    for (size_t i = 0; i < pool->slot_count; i++)
+        pd_batch_free(&pool->slots[i].batch);
+    pd_encoder_free(pool->encoder);
+    pthread_cond_destroy(&pool->work_done);
+    pthread_cond_destroy(&pool->work_waiting);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+static struct slot *slot_of(struct pd_pool *pool, uint64_t number)
+{
+    return &pool->slots[number % pool->slot_count];
+}
+
+/* The lock is held on entry and on return, but not while packing. */
+static void pack_next(struct pd_pool *pool, struct pd_encoder **encoder)
+{
+    struct slot *next = slot_of(pool, pool->claimed++);
+    pthread_mutex_unlock(&pool->lock);
+    pd_batch_pack(&next->batch, &pool->packing, encoder);
+    pthread_mutex_lock(&pool->lock);
+    next->packed = true;
+    pthread_cond_signal(&pool->work_done);
+}
+
+static void *work(void *argument)
+{
+    struct pd_pool *pool = argument;
+    struct pd_encoder *encoder = NULL;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->stopping) {
+        if (pool->claimed < pool->submitted)
+            pack_next(pool, &encoder);
+        else
+            pthread_cond_wait(&pool->work_waiting, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    pd_encoder_free(encoder);
+    return NULL;
+}
+
+/* Workers block every signal, which leaves them to the program. If one cannot start, the others
+ * and the caller do its share. */
+static void start_worker(struct pd_pool *pool)
+{
+    sigset_t all;
+    sigset_t before;
+    bool started = false;
+    if (sigfillset(&all) == 0 && pthread_sigmask(SIG_SETMASK, &all, &before) == 0) {
+        started = pthread_create(&pool->workers[pool->worker_count], NULL, work, pool) == 0;
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    }
+    if (started)
+        pool->worker_count++;
+    else
+        pool->worker_limit = pool->worker_count;
+}
+
+struct pd_batch *pd_pool_vacant(struct pd_pool *pool)
+{
+    struct pd_batch *batch = &slot_of(pool, pool->submitted)->batch;
+    return pd_batch_reset(batch, &pool->packing) ? batch : NULL;
+}
+
+void pd_pool_submit(struct pd_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    slot_of(pool, pool->submitted++)->packed = false;
+    bool backlog = pool->submitted - pool->claimed > 1;
+    pthread_cond_signal(&pool->work_waiting);
+    pthread_mutex_unlock(&pool->lock);
+    if (backlog && pool->worker_count < pool->worker_limit)
+        start_worker(pool);
+}
+
+bool pd_pool_is_full(const struct pd_pool *pool)
+{
+    return pool->submitted - pool->collected == pool->slot_count;
+}
+
+const struct pd_batch *pd_pool_collect(struct pd_pool *pool, bool wait)
+{
+    if (pool->collected == pool->submitted)
+        return NULL;
+    struct slot *oldest = slot_of(pool, pool->collected);
+    pthread_mutex_lock(&pool->lock);
+    while (wait && !oldest->packed) {
+        if (pool->claimed < pool->submitted)
+            pack_next(pool, &pool->encoder);
+        else
+            pthread_cond_wait(&pool->work_done, &pool->lock);
+    }
+    bool packed = oldest->packed;
+    pthread_mutex_unlock(&pool->lock);
+    if (!packed)
+        return NULL;
+    pool->collected++;
+    return &oldest->batch;
+}

@@ -1,0 +1,36 @@
+/* Compresses one checksummed zstd frame at a time, in pieces that each end on a block boundary. */
+#ifndef PERFDATA_ZSTD_ENCODER_H
+#define PERFDATA_ZSTD_ENCODER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct pd_encoder;
+
+enum pd_encode_result {
+    PD_ENCODED,
+    PD_ENCODE_NO_ROOM, /* the frame must be started again */
+    PD_ENCODE_NO_MEMORY,
+    PD_ENCODE_FAILED
+};
+
+/* False in a build without libzstd, where no encoder can be made. */
+bool pd_encoder_available(void);
+
+/* NULL for lack of memory. */
+struct pd_encoder *pd_encoder_new(int level);
+void pd_encoder_free(struct pd_encoder *encoder);
+
+/* Start a frame of exactly `size` bytes, abandoning any open one. */
+enum pd_encode_result pd_encoder_begin(struct pd_encoder *encoder, size_t size);
+
+/* Compress and flush a piece; the frame ends with its last byte. `*room` holds the space at `out`,
+ * and receives the bytes used. */
+enum pd_encode_result pd_encoder_pack(struct pd_encoder *encoder, const uint8_t *piece, size_t size,
+                                      uint8_t *out, size_t *room);
+
+/* libzstd's words for the last failure. Static. */
+const char *pd_encoder_error(const struct pd_encoder *encoder);
+
+#endif

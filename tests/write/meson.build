@@ -1,0 +1,39 @@
+example = executable('write_profile', '../../examples/write_profile.c', dependencies: perfdata_dep)
+
+foreach name : ['round_trip', 'refusals']
+    test(
+        'write-' + name.replace('_', '-'),
+        executable(
+            'test_' + name,
+            'test_@0@.c'.format(name),
+            dependencies: [internal_dep, cmocka_dep],
+        ),
+        suite: 'write',
+        timeout: 120,
+    )
+endforeach
+
+write_env = test_env
+write_env.prepend('PYTHONPATH', meson.project_source_root() / 'corpus')
+write_env.prepend('PYTHONPATH', meson.project_source_root() / 'bench')
+write_env.set('PERFDATA_ZSTD', zstd_dep.found() ? 'yes' : 'no')
+write_env.set('PERFDATA_EXAMPLE', example.full_path())
+
+write_suites = {'rewriting': ['write'], 'output': ['write', 'heavy']}
+if zstd_dep.found()
+    write_suites += {
+        'every_capture': ['write', 'zstd', 'heavy'],
+        'with_perf': ['write', 'zstd', 'live', 'heavy'],
+    }
+endif
+foreach name, suites : write_suites
+    test(
+        'write-' + name.replace('_', '-'),
+        python,
+        args: files('test_@0@.py'.format(name)),
+        env: write_env,
+        depends: [perfdata_exe, example],
+        suite: suites,
+        timeout: 600,
+    )
+endforeach

@@ -1,0 +1,107 @@
+"""Rewrites the whole corpus, and the public samples if $PERFDATA_SAMPLES names their folder."""
+
+import csv
+import json
+import os
+import unittest
+from pathlib import Path
+
+from support import CORPUS, Parsed, RewriteTest, needs_zstd, run
+
+UNREAD = ("limit", "unsupported")
+
+
+def cases(*verdicts):
+    for verdict in verdicts:
+        for expectation in sorted((CORPUS / verdict).glob("*.expect.json")):
+            path = expectation.with_name(expectation.name.replace(".expect.json", ".data"))
+            yield path, json.loads(expectation.read_text())
+
+
+def is_pipe(path):
+    if path.is_dir():
+        return False
+    content = path.read_bytes()
+    return b"PERFILE2\x10\0\0\0" in content[:4096] or b"2ELIFREP" + bytes(7) + b"\x10" in content
+
+
+@needs_zstd
+class EveryCapture(RewriteTest):
+    def round_trip(self, path, *options):
+        form = ["--pipe"] if is_pipe(path) else []
+        packed = self.rewrite("compress", path, *form, *options)
+        return self.parse("decompress", packed, *form)
+
+    def assert_all_valid(self, outputs):
+        lines = run("check", "--json", *outputs).stdout.splitlines()
+        self.assertEqual(len(lines), len(outputs))
+        for verdict in map(json.loads, lines):
+            with self.subTest(outputs[Path(verdict["path"])]):
+                self.assertEqual(verdict["verdict"], "valid", verdict["findings"])
+
+    def test_compress_then_decompress_keeps_the_records_of_valid_files(self):
+        for path, expected in cases("valid"):
+            with self.subTest(path.name):
+                tally = self.round_trip(path, *expected.get("options", [])).tally()
+                self.assertEqual(tally.samples, expected["samples"])
+                self.assertEqual(tally.digest, expected["digest"])
+
+    def test_valid_files_change_container(self):
+        outputs = {}
+        for path, expected in cases("valid"):
+            with self.subTest(path.name):
+                form = [] if is_pipe(path) else ["--pipe"]
+                output = self.rewrite("decompress", path, *form, *expected.get("options", []))
+                self.assertEqual(Parsed(output.read_bytes()).tally().samples, expected["samples"])
+                outputs[output] = path.name
+        self.assert_all_valid(outputs)
+
+    def test_repair_writes_a_valid_capture_with_every_sample(self):
+        outputs = {}
+        for path, expected in cases("invalid", "truncated"):
+            rules = {finding["rule"] for finding in expected["findings"]}
+            if expected.get("options"):
+                continue
+            with self.subTest(path.name):
+                output = self.fresh()
+                done = run("repair", path, "-o", output, "--no-sync")
+                if done.returncode != 0:
+                    self.assertTrue(expected["samples"] == 0 or "ATTR-CUT" in rules, done.stderr)
+                    self.assertFalse(output.exists())
+                    continue
+                outputs[output] = path.name
+                # A repair looks past a bad frame, and distrusts all that it held.
+                if not any(rule.startswith("ZSTD-") for rule in rules):
+                    saved = Parsed(output.read_bytes()).tally().samples
+                    self.assertEqual(saved, expected["samples"])
+        self.assert_all_valid(outputs)
+
+    def test_what_cannot_be_read_is_not_repaired(self):
+        for path, expected in cases(*UNREAD):
+            with self.subTest(path.name):
+                status = {"unsupported": 4, "limit": 5}[expected["verdict"]]
+                self.assert_refused(status, expected["findings"][-1]["rule"], "repair", path,
+                                    *expected.get("options", []))
+
+    @unittest.skipUnless(os.environ.get("PERFDATA_SAMPLES"), "$PERFDATA_SAMPLES is not set")
+    def test_public_samples_keep_their_records(self):
+        folder = Path(os.environ["PERFDATA_SAMPLES"])
+        with (folder / "MANIFEST.tsv").open() as manifest:
+            rows = list(csv.DictReader(manifest, delimiter="\t"))
+        for row in rows:
+            path = folder / row["file"]
+            if run("check", path).returncode != 0:
+                self.assertNotEqual(row["verdict"], "valid", path)
+                continue
+            with self.subTest(row["file"]):
+                copy = self.round_trip(path)
+                self.assertEqual(copy.tally().samples, int(row["samples"]))
+                if "compressed" not in path.name:
+                    self.assertEqual([record[1:] for record in copy.records],
+                                     [record[1:] for record in Parsed(path.read_bytes()).records])
+                self.assert_valid(self.rewrite("decompress", path))
+                self.assert_valid(self.rewrite("compress", path, "--pipe"))
+
+
+if __name__ == "__main__":
+    unittest.main()

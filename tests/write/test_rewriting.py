@@ -1,0 +1,247 @@
+"""What a rewrite does to each part of a capture. The inputs come from the corpus's builder."""
+
+import json
+import random
+import unittest
+from dataclasses import replace
+
+from builder.events import BASIC, EVENT, FIRST, RUN, SECOND, Event, S
+from builder.containers import Directory, File, Pipe
+from builder.features import F, tracing_content
+from builder.fields import pack, strings, text, u32, u64
+from builder.records import ROUND, Record, auxtrace, build_id, tracing_data
+from builder.streams import Packed
+from support import CORPUS, Parsed, RewriteTest, needs_zstd
+
+ORDERS = ("little", "big")
+RAW = Event(BASIC | S.RAW)
+
+
+def stored(records, order="little"):
+    return [record.stored(order) for record in records]
+
+
+def raw_sample(number, content):
+    return RAW.sample(number, raw=[u32(len(content)), content])
+
+
+def mixed_samples(count, seed=1):
+    """About 1 KiB each, of which a quarter is noise."""
+    generator = random.Random(seed)
+    return [raw_sample(n + 1, generator.randbytes(252) + bytes(768)) for n in range(count)]
+
+
+class Containers(RewriteTest):
+    def test_tracing_data_moves_between_feature_and_record(self):
+        for order in ORDERS:
+            content = pack(tracing_content(order == "big"), order)
+            padded = content + bytes(-len(content) % 8)
+            source = self.save(File(features={F.TRACING_DATA: content}, order=order))
+            pipe = self.rewrite("decompress", source, "--pipe")
+            self.assertEqual(Parsed(pipe.read_bytes()).of_type(66),
+                             stored([tracing_data(padded)], order))
+            back = self.parse("decompress", pipe)
+            self.assertEqual(back.features[F.TRACING_DATA], padded)
+            self.assertEqual([record[2] for record in back.records], stored(RUN, order))
+
+    def test_build_ids_move_between_feature_and_records(self):
+        names = [text("/opt/demo", 64), text("/opt/other", 64)]
+        table = [build_id(name, record_type=0).fields() for name in names]
+        pipe = self.rewrite("decompress", self.save(File(features={F.BUILD_ID: table})), "--pipe")
+        self.assert_valid(pipe, "--strict")
+        self.assertEqual(Parsed(pipe.read_bytes()).of_type(67),
+                         stored(build_id([name, bytes(4)]) for name in names))
+        self.assertEqual(self.parse("decompress", pipe).features[F.BUILD_ID], b"".join(
+            stored(build_id([name, bytes(4)], record_type=0) for name in names)))
+
+    def test_a_feature_too_large_for_a_pipe_is_listed(self):
+        source = self.save(File(features={F.CMDLINE: strings("x" * 70000)}))
+        self.assert_valid(self.rewrite("decompress", source, "--pipe", "--quiet"), "--strict")
+        self.assertRegex(self.report, r"\Adropped +feature 11, CMDLINE: .*65519\n\Z")
+
+    def test_an_event_that_comes_late_in_a_pipe_reaches_the_file(self):
+        late = replace(SECOND, size=128)
+        items = [*FIRST.samples(1, 2), late.header_record(), late.sample(3)]
+        output = self.rewrite("decompress", self.save(Pipe(items, [FIRST])))
+        self.assertEqual(self.assert_valid(output, "--strict")["samples"], 3)
+        self.assertEqual(Parsed(output.read_bytes()).attrs,
+                         [pack(event.attr(), "little") for event in (replace(FIRST, size=128), late)])
+
+    def test_a_late_event_that_would_confuse_earlier_samples_is_refused(self):
+        items = [*EVENT.samples(1, 2), SECOND.header_record()]
+        self.assert_refused(2, "pipe", "decompress", self.save(Pipe(items)))
+
+    def test_a_directory_is_merged_in_time_order_with_rounds(self):
+        samples = mixed_samples(3000)
+        members = {f"data.{n}": samples[n::3] for n in range(3)}
+        output = self.rewrite("decompress", self.save(Directory([], [RAW], members=members)))
+        self.assert_valid(output, "--strict")
+        merged = Parsed(output.read_bytes())
+        self.assertEqual(merged.of_type(9), stored(samples))
+        self.assertGreaterEqual(merged.types().count(68), 2)
+        self.assertNotIn(F.DIR_FORMAT, merged.features)
+
+    def check_index(self, command):
+        for order in ORDERS:
+            items = [*RUN, auxtrace(24), *EVENT.samples(4, 5), auxtrace(70000), auxtrace(0)]
+            source = self.save(File(items, features={F.AUXTRACE: u64(1, 8, 48)}, order=order))
+            output = self.parse(command, source)
+            offsets = [offset for offset, kind, _ in output.records if kind == 71]
+            self.assertEqual(output.of_type(71), stored((r for r in items if r.type == 71), order))
+            self.assertEqual(output.features[F.AUXTRACE],
+                             pack([u64(3), [u64(offset, 48) for offset in offsets]], order))
+
+    def test_the_auxtrace_index_is_redone(self):
+        self.check_index("decompress")
+
+    @needs_zstd
+    def test_the_auxtrace_index_is_redone_among_compressed_records(self):
+        self.check_index("compress")
+
+
+@needs_zstd
+class Compression(RewriteTest):
+    def test_the_bytes_do_not_depend_on_the_threads(self):
+        source = self.save(File([*mixed_samples(600), auxtrace(200000), ROUND], [RAW]))
+        outputs = {self.rewrite("compress", source, "--frame-size", "20K", "--threads", threads)
+                   .read_bytes() for threads in (1, 2, 7)}
+        self.assertEqual(len(outputs), 1)
+
+    def test_every_perf_reads_the_default_form(self):
+        for order in ORDERS:
+            source = self.save(File([*mixed_samples(2500), ROUND], [RAW], order=order))
+            output = self.rewrite("compress", source)
+            self.assert_valid(output, "--strict", "--target", "perf-5.2")
+            self.assert_valid(output, "--strict", "--target", "perf-7.4")
+            payloads = [record[8:] for record in Parsed(output.read_bytes()).of_type(81)]
+            starts = [payload for payload in payloads if payload[:4] == b"\x28\xb5\x2f\xfd"]
+            self.assertEqual(len(starts), 3)  # 2.5 MiB of records
+            self.assertTrue(all(start[4] & 4 for start in starts), "a frame has no checksum")
+
+    def test_type_83_is_aligned(self):
+        output = self.rewrite("compress", self.save(File(mixed_samples(300), [RAW])), "--compressed2")
+        self.assert_valid(output, "--strict", "--target", "perf-7.4")
+        self.assertEqual(set(Parsed(output.read_bytes()).types()), {83})
+
+    def test_the_largest_records_are_compressed_if_they_fit(self):
+        noise = random.Random(2).randbytes(65484)
+        for form in ([], ["--compressed2"]):
+            for content, plain in ((bytes(65484), 0), (noise, 3)):
+                samples = [raw_sample(n, content[n:] + content[:n]) for n in (1, 2, 3)]
+                samples[1] = raw_sample(2, content[::-1])
+                self.assertEqual(len(samples[0]), 65528)
+                packed = self.rewrite("compress", self.save(File(samples, [RAW])), *form)
+                self.assert_valid(packed, "--strict")
+                self.assertEqual(Parsed(packed.read_bytes()).types().count(9), plain)
+                self.assertEqual(self.parse("decompress", packed).of_type(9), stored(samples))
+
+    def test_a_big_endian_file_gets_the_hostname_that_perf_needs(self):
+        source = self.save(File(order="big", features={F.HOSTNAME: None}))
+        self.assert_valid(self.rewrite("compress", source), "--target", "perf-6.1")
+        self.assertRegex(self.report, "assumed +an empty HOSTNAME")
+
+
+class Targets(RewriteTest):
+    def retarget(self, capture, target, *options):
+        output = self.rewrite("decompress", self.save(capture), "--target", target, *options)
+        self.assert_valid(output, "--target", target)
+        return Parsed(output.read_bytes())
+
+    def test_a_zero_tail_is_cut_to_the_targets_size(self):
+        for order in ORDERS:
+            for target, size in (("perf-5.2", 112), ("perf-6.1", 128), ("perf-6.12", 136)):
+                output = self.retarget(File(events=[Event(size=144)], order=order), target)
+                self.assertEqual(output.attrs, [pack(Event(size=size).attr(), order)])
+
+    def test_a_tail_in_use_is_refused(self):
+        source = self.save(File(events=[Event(size=136, at={128: u64(1)})]))
+        self.assert_refused(1, "NEEDS-ATTR-SIZE", "decompress", source, "--target", "perf-6.1")
+
+    def test_an_unknown_sample_field_is_refused(self):
+        event = Event(BASIC | S.CODE_PAGE_SIZE)
+        source = self.save(File(event.run(), [event]))
+        self.assert_refused(1, "NEEDS-SAMPLE-FIELD", "decompress", source, "--target", "perf-5.4")
+
+    def test_a_deferred_call_chain_is_not_dropped(self):
+        source = self.save(File([*RUN, EVENT.record(22, u64(7, 1, 0x401000))]))
+        self.assert_refused(1, "NEEDS-RECORD-TYPE", "decompress", source, "--target", "perf-6.1")
+
+    def test_records_that_the_target_cannot_skip_are_dropped_and_listed(self):
+        output = self.retarget(File([Record(99, u64(1)), *RUN, Record(40, u64(1))]), "perf-6.1")
+        self.assertEqual([record[2] for record in output.records], stored(RUN))
+        self.assertEqual(self.report.count("dropped"), 2)
+
+    def test_padding_goes_before_the_sample_id(self):
+        unaligned = File([EVENT.comm(b"demo\0"), *EVENT.samples(1)])
+        self.assertEqual(self.retarget(unaligned, "perf-7.2").of_type(3), stored([EVENT.comm()]))
+        self.assertEqual(self.retarget(unaligned, "perf-7.1").of_type(3),
+                         stored(unaligned.items[:1]))
+
+    def test_a_newer_feature_is_kept_out_of_an_old_targets_pipe(self):
+        self.retarget(File(features={34: u32(64)}), "perf-6.1", "--pipe")
+        self.assertRegex(self.report, "dropped +feature 34")
+
+
+class Repair(RewriteTest):
+    def test_the_other_commands_refuse_damage_and_point_to_repair(self):
+        source = self.save(File().build().content()[:300])
+        self.assert_refused(3, "perfdata repair", "decompress", source)
+
+    def test_every_cut_of_a_pipe_keeps_the_whole_records_before_it(self):
+        items = [*EVENT.samples(1), tracing_data(bytes(16)), auxtrace(16), *EVENT.samples(2)]
+        content = Pipe(items).build().content()
+        start = len(content) - sum(map(len, items))
+        for length in range(start + len(items[0]), len(content), 7):
+            saved = self.parse("repair", self.save(content[:length]), "--pipe")
+            self.assertEqual(b"".join(saved.of_type(9, 66, 71)), b"".join(
+                record.stored("little") for n, record in enumerate(items)
+                if start + sum(map(len, items[:n + 1])) <= length))
+
+    def test_a_killed_recording_gets_what_perf_needs(self):
+        event = Event(BASIC | S.CPU | S.RAW, at={0: [u32(2, 112), u64(316, 1, BASIC | S.CPU | S.RAW, 4)]})
+        image = File(event.run(), [event]).build()
+        content = bytearray(image.content()[:image.locate("data end").offset])
+        content[48:56] = bytes(8)
+        output = self.rewrite("repair", self.save(bytes(content)))
+        self.assert_valid(output, "--strict")
+        saved = Parsed(output.read_bytes())
+        self.assertEqual([record[2] for record in saved.records], stored(event.run()))
+        self.assertEqual(saved.features[F.NRCPUS], pack(u32(2, 2), "little"))
+        self.assertIn(b"ID: 316\n", saved.features[F.TRACING_DATA])
+        self.assertRegex(self.report, r"(?s)kept +3 samples.*lost .*DATA-UNFINISHED.*assumed")
+
+    def test_the_gaps_in_a_build_id_table_are_closed(self):
+        entries = [build_id(text(name, 64), record_type=0) for name in ("/a", "/b")]
+        source = self.save(File(features={F.BUILD_ID: [[e.fields(), bytes(36)] for e in entries]}))
+        self.assertEqual(self.parse("repair", source).features[F.BUILD_ID], b"".join(stored(entries)))
+
+    @needs_zstd
+    def test_damage_costs_only_its_frame(self):
+        samples = mixed_samples(100)
+        packed = self.rewrite("compress", self.save(File(samples, [RAW])), "--frame-size",
+                              10 * len(samples[0]))
+        content = bytearray(packed.read_bytes())
+        offset, _, fourth = Parsed(bytes(content)).records[3]
+        content[offset + len(fourth) // 2] ^= 0x10
+        saved = self.parse("repair", self.save(bytes(content)))
+        self.assertEqual(saved.of_type(9), stored(samples[:30] + samples[40:]))
+        self.assertIn("lost", self.report)
+
+    @needs_zstd
+    def test_the_defects_of_type_83_lose_nothing(self):
+        paths = [path for rule in ("ZSTD-AIO-DEFECT", "ZSTD-SIZE-WRAPPED")
+                 for path in (CORPUS / "invalid").glob(f"{rule}--*.data")]
+        self.assertTrue(paths)
+        for path in paths:
+            expected = json.loads(path.with_suffix(".expect.json").read_text())
+            self.assertEqual(self.parse("repair", path).tally().samples, expected["samples"])
+
+    @needs_zstd
+    def test_a_directory_is_saved_past_a_damaged_file(self):
+        members = {"data.0": [Packed(EVENT.samples(1)), bytes(8)], "data.1": EVENT.samples(2)}
+        saved = self.parse("repair", self.save(Directory(members=members)))
+        self.assertEqual(saved.of_type(9), stored(EVENT.samples(1, 2)))
+
+
+if __name__ == "__main__":
+    unittest.main()
