@@ -43,6 +43,8 @@ struct pd_catalog {
     struct pd_section *features[PD_FEATURE_BITS];
     uint32_t highest_feature;
     bool features_lost;
+    pd_releases cannot_decompress; /* they give up on the features before they reach COMPRESSED */
+    bool has_auxtrace_info;
 
     bool unsettled; /* events or features have been added since pd_catalog_settle() */
     bool events_uncompared;
@@ -57,6 +59,10 @@ void pd_catalog_free(struct pd_catalog *catalog);
 struct pd_section *pd_catalog_add_section(struct pd_catalog *catalog, perfdata_section_kind kind,
                                           uint32_t number, struct pd_range range,
                                           uint64_t keep_bytes);
+
+/* The place of a field of the attr whose entry or record is at `location`. */
+struct pd_site pd_attr_site(const struct pd_catalog *catalog, const perfdata_location *location,
+                            const char *field, size_t offset);
 
 /* Whether attr.size is possible, given `room` bytes at `attr`. Reports ATTR-SIZE if it is not. */
 bool pd_check_attr_size(struct pd_catalog *catalog, const uint8_t *attr, uint64_t room,

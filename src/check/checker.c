@@ -1,5 +1,6 @@
 #include "check/checker.h"
 
+#include "check/support.h"
 #include "format/records.h"
 
 #include <inttypes.h>
@@ -111,6 +112,7 @@ static bool check_fields(struct pd_checker *checker, const perfdata_record *reco
     struct pd_walk walk = pd_record_walk(checker->catalog, record);
     walk.report = checker->report;
     walk.location = &record->location;
+    walk.id_is_needed = checker->catalog->event_count > 1;
     pd_walk_record(&walk, record, sample);
     return !walk.failed;
 }
@@ -121,6 +123,9 @@ void pd_check_type_support(struct pd_checker *checker, const perfdata_record *re
     const struct pd_layout *layout = pd_record_layout(context, record->type);
     struct pd_site site = {.location = &record->location,
                            .blocks = pd_blocked_by_trait(PD_TRAIT_RECORD_TYPE, record->type)};
+    /* perf looks for the tracing data after the record, where simpleperf does not put it. */
+    if (record->type == PERFDATA_RECORD_HEADER_TRACING_DATA && context->dialect == PD_SIMPLEPERF)
+        site.blocks = pd_every_release();
     if (!layout)
         pd_report_at(checker->report,
                      record->type < PD_FIRST_USER_TYPE ? PD_RECORD_UNKNOWN_KERNEL
@@ -175,11 +180,7 @@ static void check_sample(struct pd_checker *checker, const perfdata_record *reco
                      (struct pd_site){&record->location, "cpu", plan->cpu_at, 0},
                      "`cpu` is %" PRIu32 ", but NRCPUS says that there are %" PRIu32, sample->cpu,
                      context->cpus_available);
-    if ((sample->regs_user.abi | sample->regs_intr.abi) & PD_REGS_ABI_SIMD)
-        pd_report_at(checker->report, PD_NEEDS_SAMPLE_FIELD,
-                     (struct pd_site){.location = &record->location,
-                                      .blocks = pd_blocked_by_trait(PD_TRAIT_SIMD_REGS, 0)},
-                     "samples have SIMD registers");
+    pd_check_sample_support(checker->report, record, sample);
 }
 
 static bool check_kernel_record(struct pd_checker *checker, perfdata_record *record)
@@ -214,11 +215,16 @@ static void follow_reference(void *user, const perfdata_field *field)
     struct pd_catalog *catalog = checker->catalog;
     if (strcmp(field->name, "id") == 0 && field->value && catalog->ids.count) {
         references->named = pd_id_find(&catalog->ids, field->value);
+        if (references->named && references->record->type == PD_RECORD_ID_INDEX)
+            pd_check_id_support(catalog, checker->report,
+                                catalog->events[references->named->event]);
         if (!references->named)
-            pd_report_at(checker->report, PD_RECORD_ID_UNLISTED,
-                         (struct pd_site){&references->record->location, "id", field->offset, 0},
-                         "%s has id %" PRIu64 ", which is in no event's list",
-                         pd_user_layout(references->record->type)->name, field->value);
+            pd_report_at(
+                checker->report, PD_RECORD_ID_UNLISTED,
+                (struct pd_site){&references->record->location, "id", field->offset,
+                                 pd_blocked_by_unlisted_id(catalog, references->record->type)},
+                "%s has id %" PRIu64 ", which is in no event's list",
+                pd_user_layout(references->record->type)->name, field->value);
     } else if (strcmp(field->name, "name") == 0 && references->named && checker->adds_to_catalog) {
         pd_catalog_name_event(catalog, references->named->event, field->bytes,
                               (size_t)field->value);
@@ -287,8 +293,12 @@ static bool check_header_record(struct pd_checker *checker, const perfdata_recor
     perfdata_sample unused;
     bool is_attr = record->type == PERFDATA_RECORD_HEADER_ATTR;
     if (!takes_effect(checker, record)) {
-        pd_report(checker->report, PD_RECORD_MISPLACED, &record->location, "%s has no effect here",
-                  pd_user_layout(record->type)->name);
+        pd_report_at(
+            checker->report, PD_RECORD_MISPLACED,
+            (struct pd_site){.location = &record->location,
+                             .blocks =
+                                 is_attr ? pd_blocked_by_stray_attr(checker->catalog, record) : 0},
+            "%s has no effect here", pd_user_layout(record->type)->name);
         return check_fields(checker, record, &unused);
     }
     if (!is_attr)
@@ -344,6 +354,7 @@ bool pd_check_record(struct pd_checker *checker, perfdata_record *record)
     if (!check_any_record(checker, record) || checker->report->halted)
         return false;
     pd_check_alignment(checker, record);
+    pd_check_record_support(checker, record);
     checker->records++;
     checker->samples += is_sample;
     return true;

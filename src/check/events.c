@@ -1,20 +1,22 @@
 /* Events: the rules for one attr, and for how attrs must agree. */
 #include "check/catalog.h"
 
+#include "check/support.h"
 #include "format/attr.h"
 #include "format/features.h"
 #include "format/records.h"
 
 #include <inttypes.h>
 
-static struct pd_site site_of(const struct pd_catalog *catalog, const perfdata_location *location,
-                              const char *field, size_t offset)
+struct pd_site pd_attr_site(const struct pd_catalog *catalog, const perfdata_location *location,
+                            const char *field, size_t offset)
 {
     size_t before = catalog->context.pipe ? PD_RECORD_HEADER_SIZE : 0;
     return (struct pd_site){location, field, before + offset, 0};
 }
 
-#define SITE(location, member) site_of(catalog, location, #member, offsetof(perfdata_attr, member))
+#define SITE(location, member)                                                                     \
+    pd_attr_site(catalog, location, #member, offsetof(perfdata_attr, member))
 
 bool pd_check_attr_size(struct pd_catalog *catalog, const uint8_t *attr, uint64_t room,
                         const perfdata_location *location)
@@ -51,7 +53,6 @@ struct mask {
     uint64_t value;
     unsigned known_bits;
     bool shapes_samples;
-    enum pd_trait trait;
 };
 
 static void check_mask(struct pd_report *report, struct mask mask)
@@ -60,12 +61,6 @@ static void check_mask(struct pd_report *report, struct mask mask)
     if (unknown)
         pd_report_at(report, mask.shapes_samples ? PD_ATTR_LAYOUT : PD_ATTR_RESERVED, mask.site,
                      "`%s` has the unknown bits %#" PRIx64, mask.site.field, unknown);
-    for (unsigned bit = mask.known_bits; mask.shapes_samples && bit-- > 0;) {
-        mask.site.blocks = mask.value >> bit & 1 ? pd_blocked_by_trait(mask.trait, bit) : 0;
-        if (mask.site.blocks)
-            pd_report_at(report, PD_NEEDS_SAMPLE_FIELD, mask.site, "`%s` has bit %u",
-                         mask.site.field, bit);
-    }
 }
 
 static void check_attr(struct pd_catalog *catalog, const struct pd_event *event)
@@ -74,11 +69,11 @@ static void check_attr(struct pd_catalog *catalog, const struct pd_event *event)
     const perfdata_attr *attr = &event->attr;
     const perfdata_location *at = &event->location;
     const struct mask masks[] = {
-        {SITE(at, sample_type), attr->sample_type, PD_SAMPLE_TYPE_BITS, true, PD_TRAIT_SAMPLE_BIT},
+        {SITE(at, sample_type), attr->sample_type, PD_SAMPLE_TYPE_BITS, true},
         {SITE(at, read_format), attr->read_format, PD_READ_FORMAT_BITS,
-         attr->sample_type & PERFDATA_SAMPLE_READ, PD_TRAIT_READ_FORMAT_BIT},
+         attr->sample_type & PERFDATA_SAMPLE_READ},
         {SITE(at, branch_sample_type), attr->branch_sample_type, PD_BRANCH_TYPE_BITS,
-         attr->sample_type & PERFDATA_SAMPLE_BRANCH_STACK, PD_TRAIT_BRANCH_BIT},
+         attr->sample_type & PERFDATA_SAMPLE_BRANCH_STACK},
         {.site = SITE(at, flags), .value = attr->flags, .known_bits = PD_ATTR_FLAG_BITS},
         {.site = SITE(at, reserved_2), .value = attr->reserved_2},
         {.site = SITE(at, aux_action), .value = attr->aux_action, .known_bits = PD_AUX_ACTION_BITS},
@@ -87,19 +82,15 @@ static void check_attr(struct pd_catalog *catalog, const struct pd_event *event)
     for (size_t i = 0; i < PD_COUNT(masks); i++)
         check_mask(report, masks[i]);
 
-    struct pd_site site = SITE(at, size);
     if (attr->size > PD_ATTR_KNOWN_SIZE)
-        pd_report_at(report, PD_ATTR_TAIL, site,
+        pd_report_at(report, PD_ATTR_TAIL, SITE(at, size),
                      "attr.size is %" PRIu32 "; the bytes past %d are %s, and are kept", attr->size,
                      PD_ATTR_KNOWN_SIZE,
                      pd_all_zero(event->public.attr_bytes + PD_ATTR_KNOWN_SIZE,
                                  attr->size - PD_ATTR_KNOWN_SIZE)
                          ? "zero"
                          : "not zero");
-    site.blocks = pd_blocked_by_trait(
-        catalog->context.pipe ? PD_TRAIT_PIPE_ATTR_SIZE : PD_TRAIT_FILE_ATTR_SIZE, attr->size);
-    if (site.blocks)
-        pd_report_at(report, PD_NEEDS_ATTR_SIZE, site, "attr.size is %" PRIu32, attr->size);
+    pd_check_event_support(catalog, event);
 }
 
 static void compare_with_first(struct pd_catalog *catalog, const struct pd_event *event)

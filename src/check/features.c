@@ -1,6 +1,7 @@
 /* Features: what they tell the rest of the reader, and how they must agree with the events. */
 #include "check/catalog.h"
 
+#include "check/support.h"
 #include "format/features.h"
 #include "format/records.h"
 
@@ -43,6 +44,7 @@ void pd_catalog_add_feature(struct pd_catalog *catalog, struct pd_section *secti
         .location_gap = (size_t)(section->public.offset - section->location.offset),
     };
     pd_walk_feature(&walk, section->public.number);
+    pd_note_feature_failure(catalog, section->public.number, walk.failing);
     section->public.broken = walk.failed;
     if (walk.failed)
         return;
@@ -92,16 +94,17 @@ bool pd_catalog_take_feature_record(struct pd_catalog *catalog, const perfdata_r
     uint64_t id = pd_load64(record->bytes + PD_RECORD_HEADER_SIZE, catalog->context.big_endian);
     bool end_mark = is_end_mark(catalog, id, record->size - PD_FEATURE_RECORD_HEADER_SIZE);
     struct pd_site site = {&record->location, "feat_id", PD_RECORD_HEADER_SIZE, 0};
+    site.blocks =
+        pd_blocked_by_trait(end_mark ? PD_TRAIT_PIPE_END_MARK : PD_TRAIT_PIPE_FEATURE, id);
     if (id == 0 || id >= PD_FEATURE_BITS) {
         pd_report_at(catalog->heap.report, PD_FEATURE_ID, site,
                      "`feat_id` is %" PRIu64 "; it must be from 1 to %d", id, PD_FEATURE_BITS - 1);
         return true;
     }
-    site.blocks =
-        pd_blocked_by_trait(end_mark ? PD_TRAIT_PIPE_END_MARK : PD_TRAIT_PIPE_FEATURE, id);
     if (site.blocks)
         pd_report_at(catalog->heap.report, PD_NEEDS_FEATURE, site,
-                     "the pipe has a HEADER_FEATURE with id %" PRIu64, id);
+                     "the pipe has %s with id %" PRIu64, end_mark ? "an end mark" : "a feature",
+                     id);
     if (end_mark)
         return true;
     if (id > catalog->highest_feature)
@@ -190,13 +193,18 @@ static void compare_group_desc(void *user, const perfdata_field *field)
         return;
     comparison->members += field->value;
     if (comparison->leader + field->value <= catalog->event_count &&
-        comparison->members <= catalog->event_count)
+        comparison->members <= catalog->event_count) {
         share_branch_counters(catalog->events + comparison->leader, (size_t)field->value);
-    else
-        pd_report_at(catalog->heap.report, PD_FEATURE_EVENTS, site_in(comparison, field),
-                     "GROUP_DESC has a group of %" PRIu64 " from event %" PRIu64
-                     ", but there are only %zu events",
-                     field->value, comparison->leader, catalog->event_count);
+        return;
+    }
+    struct pd_site site = site_in(comparison, field);
+    site.blocks =
+        pd_note_feature_failure(catalog, PD_FEATURE_GROUP_DESC,
+                                pd_failing_on_feature(PD_FEATURE_EVENTS, PD_FEATURE_GROUP_DESC));
+    pd_report_at(catalog->heap.report, PD_FEATURE_EVENTS, site,
+                 "GROUP_DESC has a group of %" PRIu64 " from event %" PRIu64
+                 ", but there are only %zu events",
+                 field->value, comparison->leader, catalog->event_count);
 }
 
 static void compare_once(struct pd_catalog *catalog, uint32_t bit, perfdata_visitor *visitor,

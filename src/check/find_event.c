@@ -1,6 +1,7 @@
 /* Telling which event a kernel record belongs to. */
 #include "check/checker.h"
 
+#include "check/support.h"
 #include "format/records.h"
 
 #include <inttypes.h>
@@ -62,6 +63,7 @@ static const struct pd_event *look_up(struct pd_checker *checker, const perfdata
 
     struct pd_site site = {&record->location, "id", at, 0};
     bool listed = pd_id_find(&catalog->ids, id) != NULL;
+    site.blocks = pd_blocked_by_unlisted_id(catalog, record->type);
     if (listed && !any_event_would_do)
         pd_report_at(checker->report, PD_RECORD_ID_AMBIGUOUS, site,
                      "%s has id %" PRIu64 ", which events with different attrs list", name, id);

@@ -423,6 +423,7 @@ void pd_walk_feature(struct pd_walk *w, uint32_t bit)
     const struct pd_layout *layout = layout_of(w->context, bit);
     w->subject = layout->name;
     w->in_feature = true;
+    w->feature = bit;
     if (layout == &unknown)
         pd_object(w, PD_FEATURE_UNKNOWN, "feature %" PRIu32 ", of %zu bytes, is kept as it is", bit,
                   pd_left(w));

@@ -32,12 +32,30 @@ static void show_number(struct pd_walk *w, perfdata_field_kind kind, uint64_t va
                                  .size = size});
 }
 
+/* The releases that refuse the capture for a fault in the last field of a feature. */
+static pd_releases blocked_by_feature(struct pd_walk *w, enum pd_rule rule)
+{
+    bool pipe = w->context->pipe;
+    /* perf puts up with a string that has no NUL, unless it is only a length of 0. */
+    if (rule == PD_FEATURE_STRING && w->at - w->last.at > 4)
+        return 0;
+    /* In a file, old releases take the fields of an empty feature from the bytes after it. */
+    if (rule == PD_FEATURE_EMPTY && pipe)
+        rule = PD_FEATURE_SHORT;
+    w->failing |= pd_failing_on_feature(rule, w->feature);
+    return pd_blocked_by_failure(pd_failing_on_feature(rule, w->feature), pipe);
+}
+
 void pd_object(struct pd_walk *w, enum pd_rule rule, const char *format, ...)
 {
     if (w->failed)
         return;
     if (w->report) {
         struct pd_site site = {w->location, w->last.name, w->location_gap + w->last.at, 0};
+        if (w->in_feature)
+            site.blocks = blocked_by_feature(w, rule);
+        else if (rule == PD_RECORD_JUNK_TAIL && w->id_is_needed)
+            site.blocks = pd_blocked_by_trait(PD_TRAIT_ID_BEFORE_JUNK, 0);
         va_list arguments;
         va_start(arguments, format);
         pd_vreport(w->report, rule, site, format, arguments);

@@ -21,8 +21,11 @@ struct pd_walk {
     struct pd_report *report;
     const perfdata_location *location;
     size_t location_gap; /* from the location to `start` */
+    bool id_is_needed;   /* there are several events for a record to belong to */
     const char *subject; /* the record's or feature's name */
     bool in_feature;     /* faults break the FEATURE-* rules, not the RECORD-* ones */
+    uint32_t feature;    /* its bit */
+    pd_releases failing; /* those that cannot parse it */
 
     /* To visit. */
     perfdata_visitor *visitor;

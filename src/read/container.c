@@ -1,5 +1,6 @@
 #include "read/container.h"
 
+#include "check/support.h"
 #include "format/attr.h"
 #include "format/features.h"
 #include "read/extents.h"
@@ -185,6 +186,15 @@ static struct pd_range ids_of(const struct opening *job, const perfdata_section 
     return pd_load_range(ids, big_endian);
 }
 
+/* perf counts the entries by the header's attr_size, and steps by attr.size + 16. */
+static pd_releases blocked_by_stride(const struct opening *job, uint32_t entry, uint32_t attr_size)
+{
+    bool miscounts = job->header.attrs.size / job->header.attr_size != job->entry_count;
+    bool missteps =
+        job->entry_size != (uint64_t)attr_size + PD_RANGE_SIZE && entry + 1 < job->entry_count;
+    return miscounts || missteps ? pd_every_release() : 0;
+}
+
 static bool map_attrs(struct opening *job)
 {
     if (!pd_in_file(&job->extents, job->header.attrs)) {
@@ -202,10 +212,12 @@ static bool map_attrs(struct opening *job)
             return false;
         uint32_t size = pd_attr_stated_size(entry->storage, job->catalog->context.big_endian);
         if (job->header.attr_size != (uint64_t)size + PD_RANGE_SIZE)
-            pd_report(job->report, PD_ATTR_ENTRY_SIZE, &entry->location,
-                      "the header's attr_size is %" PRIu64 " but attr.size is %" PRIu32
-                      "; perf steps by attr.size + 16",
-                      job->header.attr_size, size);
+            pd_report_at(job->report, PD_ATTR_ENTRY_SIZE,
+                         (struct pd_site){.location = &entry->location,
+                                          .blocks = blocked_by_stride(job, i, size)},
+                         "the header's attr_size is %" PRIu64 " but attr.size is %" PRIu32
+                         "; perf steps by attr.size + 16",
+                         job->header.attr_size, size);
         struct pd_range ids = ids_of(job, &entry->public);
         job->catalog->events_lost |= !pd_in_file(&job->extents, ids);
         if (!add(job, PERFDATA_SECTION_IDS, i, "an id list", ids, range.offset))
@@ -285,6 +297,7 @@ static bool load_others(struct opening *job)
         if (features[bit])
             load_other(job, features[bit]);
     pd_catalog_settle(job->catalog);
+    pd_check_feature_support(job->catalog);
     return !job->report->halted;
 }
 

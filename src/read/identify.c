@@ -70,12 +70,16 @@ static const char *other_kind(const uint8_t *bytes, size_t size)
 }
 
 static void skip_as_text(struct pd_source *source, struct pd_report *report, const char *file,
-                         const uint8_t *text, size_t size)
+                         const uint8_t *text, size_t size, bool ends_input)
 {
+    /* perf takes the text for a record of at least this size, and ends quietly if that is cut. */
+    const size_t least_size = '\t' << 8 | '\t';
+    pd_releases blocks = ends_input && size < least_size ? 0 : pd_every_release();
     char escaped[100];
     const uint8_t *line_end = memchr(text + 1, '\n', size - 1);
-    pd_report(
-        report, PD_PIPE_TEXT, &(perfdata_location){.file = file, .offset = source->position},
+    const perfdata_location location = {.file = file, .offset = source->position};
+    pd_report_at(
+        report, PD_PIPE_TEXT, (struct pd_site){.location = &location, .blocks = blocks},
         "%zu bytes of text stand between records: \"%s\"", size,
         pd_escape(escaped, sizeof escaped, text, line_end ? (size_t)(line_end - text) : size));
     source->position += size;
@@ -121,7 +125,7 @@ bool pd_find_magic(struct pd_source *source, struct pd_report *report, const cha
                 report_stranger(report, file, bytes, size);
             return false;
         }
-        skip_as_text(source, report, file, bytes, text_size);
+        skip_as_text(source, report, file, bytes, text_size, false);
         bytes += text_size;
     }
     *big_endian = size && bytes[0] != 'P';
@@ -147,6 +151,6 @@ bool pd_skip_text(struct pd_source *source, struct pd_report *report, const char
         length--;
     if (length < size && bytes[length - 1] != '\n')
         return false;
-    skip_as_text(source, report, file, bytes, length);
+    skip_as_text(source, report, file, bytes, length, length == size);
     return true;
 }

@@ -24,8 +24,9 @@ void pd_sequence_start(perfdata_reader *reader, const char *file)
     if (source->seekable && !reader->series)
         reader->input_size = source->size + reader->directory.size;
     if (reader->directory.count && !reader->container.announces_directory)
-        pd_report(&reader->report, PD_DIR_FEATURE, &start,
-                  "there are data.* files, but without feature 24 perf ignores them");
+        pd_report_at(&reader->report, PD_DIR_FEATURE,
+                     (struct pd_site){.location = &start, .blocks = pd_every_release()},
+                     "there are data.* files, but without feature 24 perf ignores them");
     else if (reader->directory.count)
         pd_report(&reader->report, PD_NEEDS_DIRECTORY, &start, "the samples are in data.* files");
     reader->stream.checker.adds_to_catalog = true;
@@ -60,9 +61,14 @@ static void finish(perfdata_reader *reader)
     check_unused_compression(reader);
     if (!reader->container.announces_directory || reader->directory.count)
         return;
+    /* perf wants data.N files of a directory. In a file it fails on the feature, before 27. */
+    pd_releases blocks = reader->directory.fd >= 0 || reader->totals.zstd.records
+                             ? pd_every_release()
+                             : pd_blocked_by_failure(pd_every_release(), false);
     if (reader->totals.samples)
-        pd_report(&reader->report, PD_DIR_FEATURE, &start,
-                  "feature 24 is set, but the samples are in this one file");
+        pd_report_at(&reader->report, PD_DIR_FEATURE,
+                     (struct pd_site){.location = &start, .blocks = blocks},
+                     "feature 24 is set, but the samples are in this one file");
     else
         pd_report(&reader->report, PD_DIR_FILES_MISSING, &start,
                   "feature 24 says that data.N files go with this one, and there are none");

@@ -17,6 +17,12 @@ static void check_feature(struct pd_unpack *unpack)
             (struct pd_site){.location = &unpack->location,
                              .blocks = pd_blocked_by_trait(PD_TRAIT_SWAPPED_NO_HOSTNAME, 0)},
             "without HOSTNAME, perf discards the features of the other byte order");
+    pd_releases blind =
+        !feature && catalog->features_lost ? pd_every_release() : catalog->cannot_decompress;
+    if (blind)
+        pd_report_at(report, PD_NEEDS_FEATURE,
+                     (struct pd_site){.location = &unpack->location, .blocks = blind},
+                     "perf gives up on the features before COMPRESSED, and cannot decompress");
     if (!feature) {
         if (!catalog->features_lost)
             pd_report(report, PD_ZSTD_FEATURE_MISSING, &unpack->location,
@@ -33,9 +39,7 @@ static void check_feature(struct pd_unpack *unpack)
     if (unpack->mmap_len == 0 || unpack->mmap_len % 4096)
         pd_report_at(report, PD_ZSTD_MMAP_LEN,
                      (struct pd_site){.location = &unpack->location,
-                                      .blocks = unpack->mmap_len
-                                                    ? 0
-                                                    : pd_blocked_by_rule(PD_ZSTD_FEATURE_MISSING)},
+                                      .blocks = unpack->mmap_len ? 0 : pd_every_release()},
                      "`mmap_len` is %" PRIu64, unpack->mmap_len);
 }
 
@@ -57,7 +61,7 @@ void pd_unpack_begin(struct pd_unpack *unpack, const perfdata_location *location
     unpack->totals.packed += packed->size;
     unpack->active = true;
     unpack->cut = packed->cut;
-    unpack->produced = 0;
+    unpack->produced = unpack->produced_at_join = 0;
     unpack->last.input_done = unpack->last.closes_frame = false;
     if (unpack->inner.partial_size)
         pd_report(unpack->heap.report, PD_NEEDS_INNER_SPLIT, location,
@@ -84,9 +88,25 @@ static void report_fault(struct pd_unpack *unpack)
                   last->rule == PD_SYSTEM_FAILURE ? "libzstd failed: " : "", last->reason);
 }
 
+/* Where a frame ends, old releases count the output so far twice. That misplaces any more, and
+ * leaves no room once half of mmap_len is used. */
+static void report_join(struct pd_unpack *unpack)
+{
+    uint64_t before = unpack->produced_at_join;
+    bool harmful = unpack->produced > before || 2 * before > unpack->mmap_len;
+    pd_report_at(
+        unpack->heap.report, PD_ZSTD_FRAME_JOIN,
+        (struct pd_site){.location = &unpack->location,
+                         .blocks = harmful ? pd_blocked_by_trait(PD_TRAIT_FRAME_JOIN, 0) : 0},
+        "a frame ends before the record does, and perf before 7.2 misplaces any output "
+        "that follows");
+}
+
 static void finish_record(struct pd_unpack *unpack)
 {
     unpack->active = false;
+    if (unpack->produced_at_join)
+        report_join(unpack);
     if (unpack->produced == 0 && !unpack->cut)
         pd_report(unpack->heap.report, PD_ZSTD_NO_OUTPUT, &unpack->location,
                   "it holds no whole block with data; that is sound zstd, but perf stops here");
@@ -131,10 +151,8 @@ bool pd_unpack_advance(struct pd_unpack *unpack)
     }
     if (last->closes_frame) {
         unpack->frames_split_records |= unpack->inner.partial_size != 0;
-        if (!last->input_done && unpack->produced)
-            pd_report(unpack->heap.report, PD_ZSTD_FRAME_JOIN, &unpack->location,
-                      "a frame ends before the record does, and perf before 7.2 misplaces what "
-                      "follows");
+        if (!last->input_done && !unpack->produced_at_join)
+            unpack->produced_at_join = unpack->produced;
     }
     if (last->input_done)
         finish_record(unpack);

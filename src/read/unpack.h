@@ -28,7 +28,8 @@ struct pd_unpack {
     bool active; /* in a compressed record */
     perfdata_location location;
     bool cut;
-    uint64_t produced; /* by that record */
+    uint64_t produced;         /* by that record */
+    uint64_t produced_at_join; /* when a frame first ended in it, with input to come */
     struct pd_decoded last;
     bool over_allowance;
 

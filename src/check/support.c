@@ -1,0 +1,192 @@
+#include "check/support.h"
+
+#include "format/features.h"
+#include "format/records.h"
+
+#include <inttypes.h>
+
+enum {
+    TYPE_TRACEPOINT = 2,
+    FEATURE_BRANCH_STACK = 15,
+    RECORD_AUXTRACE_INFO = 70
+};
+
+/* The numbers of the sample_type bits whose fields come last, in stored order. */
+static const uint8_t late_fields[] = {4, 5, 10, 11, 12, 13, 14, 24, 15, 17, 18, 19, 21, 22, 23, 20};
+
+/* The releases that decode a field after the given one, and so depend on its size. */
+static pd_releases reading_past(uint64_t sample_type, uint64_t field)
+{
+    pd_releases readers = 0;
+    for (size_t i = PD_COUNT(late_fields); i-- > 0 && UINT64_C(1) << late_fields[i] != field;)
+        if (sample_type >> late_fields[i] & 1)
+            readers |= ~pd_blocked_by_trait(PD_TRAIT_SAMPLE_BIT, late_fields[i]);
+    return readers;
+}
+
+#define SITE(member)                                                                               \
+    pd_attr_site(catalog, &event->location, #member, offsetof(perfdata_attr, member))
+
+/* A release that does not know a bit is blocked only if it is among those that it would mislead. */
+static void check_bits(struct pd_report *report, struct pd_site site, enum pd_trait trait,
+                       uint64_t bits, pd_releases misled)
+{
+    for (unsigned bit = 0; bit < 64; bit++) {
+        pd_releases ignorant = bits >> bit & 1 ? pd_blocked_by_trait(trait, bit) : 0;
+        site.blocks = ignorant & misled;
+        if (ignorant)
+            pd_report_at(report, PD_NEEDS_SAMPLE_FIELD, site, "`%s` has bit %u", site.field, bit);
+    }
+}
+
+static void check_sample_fields(struct pd_catalog *catalog, const struct pd_event *event)
+{
+    struct pd_report *report = catalog->heap.report;
+    const perfdata_attr *attr = &event->attr;
+    uint64_t type = attr->sample_type;
+    for (size_t i = 0; i < PD_COUNT(late_fields); i++) {
+        uint64_t field = UINT64_C(1) << late_fields[i];
+        check_bits(report, SITE(sample_type), PD_TRAIT_SAMPLE_BIT, type & field,
+                   reading_past(type, field));
+    }
+    if (type & PERFDATA_SAMPLE_READ)
+        check_bits(report, SITE(read_format), PD_TRAIT_READ_FORMAT_BIT, attr->read_format,
+                   attr->read_format & PERFDATA_FORMAT_GROUP
+                       ? pd_every_release()
+                       : reading_past(type, PERFDATA_SAMPLE_READ));
+    if (type & PERFDATA_SAMPLE_BRANCH_STACK) {
+        check_bits(report, SITE(branch_sample_type), PD_TRAIT_BRANCH_BIT,
+                   attr->branch_sample_type & PERFDATA_BRANCH_HW_INDEX, pd_every_release());
+        check_bits(report, SITE(branch_sample_type), PD_TRAIT_BRANCH_BIT,
+                   attr->branch_sample_type & PERFDATA_BRANCH_COUNTERS,
+                   reading_past(type, PERFDATA_SAMPLE_BRANCH_STACK));
+    }
+}
+
+void pd_check_id_support(const struct pd_catalog *catalog, struct pd_report *report,
+                         const struct pd_event *event)
+{
+    if (!catalog->context.pipe)
+        return;
+    struct pd_site site = SITE(size);
+    site.blocks = pd_blocked_by_trait(PD_TRAIT_PIPE_ATTR_SIZE, event->attr.size);
+    if (site.blocks)
+        pd_report_at(report, PD_NEEDS_ATTR_SIZE, site,
+                     "the ids follow an attr of %" PRIu32 " bytes", event->attr.size);
+}
+
+void pd_check_event_support(struct pd_catalog *catalog, const struct pd_event *event)
+{
+    struct pd_report *report = catalog->heap.report;
+    check_sample_fields(catalog, event);
+
+    uint32_t size = event->attr.size;
+    struct pd_site site = SITE(size);
+    site.blocks = catalog->context.pipe ? pd_blocked_by_trait(PD_TRAIT_PIPE_ATTR_SIZE,
+                                                              size + 8 * event->public.id_count)
+                                        : pd_blocked_by_trait(PD_TRAIT_FILE_ATTR_SIZE, size);
+    if (site.blocks)
+        pd_report_at(report, PD_NEEDS_ATTR_SIZE, site, "attr.size is %" PRIu32 "%s", size,
+                     catalog->context.pipe ? ", in a pipe" : "");
+
+    if (event->public.index == 1)
+        pd_check_id_support(catalog, report, catalog->events[0]);
+    if (event->public.index || (event->attr.sample_type & PERFDATA_SAMPLE_READ))
+        pd_check_id_support(catalog, report, event);
+}
+
+static void refuse(struct pd_report *report, enum pd_rule rule, const perfdata_location *location,
+                   pd_releases blocks, const char *why)
+{
+    if (blocks)
+        pd_report_at(report, rule, (struct pd_site){.location = location, .blocks = blocks}, "%s",
+                     why);
+}
+
+void pd_check_sample_support(struct pd_report *report, const perfdata_record *record,
+                             const perfdata_sample *sample)
+{
+    bool in_user = sample->regs_user.abi & PD_REGS_ABI_SIMD;
+    if (!in_user && !(sample->regs_intr.abi & PD_REGS_ABI_SIMD))
+        return;
+    pd_releases misled = reading_past(sample->sample_type, in_user ? PERFDATA_SAMPLE_REGS_USER
+                                                                   : PERFDATA_SAMPLE_REGS_INTR);
+    pd_report_at(report, PD_NEEDS_SAMPLE_FIELD,
+                 (struct pd_site){.location = &record->location,
+                                  .blocks = misled & pd_blocked_by_trait(PD_TRAIT_SIMD_REGS, 0)},
+                 "samples have SIMD registers");
+}
+
+static void check_byte_swapping(struct pd_checker *checker, const perfdata_record *record)
+{
+    const struct pd_catalog *catalog = checker->catalog;
+    if (record->type < PD_FIRST_USER_TYPE && catalog->event_count > 1 &&
+        catalog->events[0]->plan.trailer_id_back)
+        refuse(checker->report, PD_NEEDS_BYTE_SWAP, &record->location,
+               pd_blocked_by_trait(PD_TRAIT_SWAPPED_ID, record->type),
+               "it has big-endian KSYMBOL or BPF_EVENT records, and several events");
+}
+
+void pd_check_record_support(struct pd_checker *checker, const perfdata_record *record)
+{
+    struct pd_catalog *catalog = checker->catalog;
+    if (catalog->context.big_endian)
+        check_byte_swapping(checker, record);
+    if (record->type == RECORD_AUXTRACE_INFO && checker->adds_to_catalog)
+        catalog->has_auxtrace_info = true;
+    else if (record->type == PERFDATA_RECORD_AUXTRACE && !catalog->has_auxtrace_info)
+        refuse(checker->report, PD_NEEDS_RECORD_TYPE, &record->location, pd_every_release(),
+               "AUXTRACE comes before any AUXTRACE_INFO");
+    else if (record->type == PD_RECORD_ID_INDEX && !catalog->listed_ids && !catalog->events_lost &&
+             pd_load64(record->bytes + PD_RECORD_HEADER_SIZE, catalog->context.big_endian))
+        refuse(checker->report, PD_NEEDS_RECORD_TYPE, &record->location, pd_every_release(),
+               "ID_INDEX has entries, but no event lists an id");
+}
+
+pd_releases pd_blocked_by_unlisted_id(const struct pd_catalog *catalog, uint32_t type)
+{
+    bool falls_back_on_first = catalog->event_count == 1 ||
+                               (type == PD_RECORD_EVENT_UPDATE &&
+                                !(catalog->events[0]->attr.flags & PERFDATA_ATTR_SAMPLE_ID_ALL));
+    return type == PD_RECORD_ID_INDEX || !falls_back_on_first ? pd_every_release() : 0;
+}
+
+pd_releases pd_blocked_by_stray_attr(const struct pd_catalog *catalog,
+                                     const perfdata_record *record)
+{
+    if (catalog->event_count && !catalog->events[0]->plan.id_at)
+        return pd_every_release();
+    return pd_blocked_by_trait(PD_TRAIT_PIPE_ATTR_SIZE, record->size - PD_RECORD_HEADER_SIZE);
+}
+
+pd_releases pd_note_feature_failure(struct pd_catalog *catalog, uint32_t bit, pd_releases failing)
+{
+    if (bit <= PERFDATA_FEATURE_COMPRESSED)
+        catalog->cannot_decompress |= failing;
+    return pd_blocked_by_failure(failing, catalog->context.pipe);
+}
+
+void pd_check_feature_support(struct pd_catalog *catalog)
+{
+    struct pd_report *report = catalog->heap.report;
+    uint64_t sample_types = 0;
+    for (size_t i = 0; i < catalog->event_count; i++) {
+        const struct pd_event *event = catalog->events[i];
+        sample_types |= event->attr.sample_type;
+        if (event->attr.type == TYPE_TRACEPOINT &&
+            !catalog->features[PERFDATA_FEATURE_TRACING_DATA])
+            refuse(report, PD_NEEDS_FEATURE, &event->location, pd_every_release(),
+                   "a tracepoint event has no TRACING_DATA feature");
+    }
+
+    const struct pd_section *flag = catalog->features[FEATURE_BRANCH_STACK];
+    if (flag && catalog->event_count && !(sample_types & PERFDATA_SAMPLE_BRANCH_STACK))
+        refuse(report, PD_NEEDS_FEATURE, &flag->location, pd_every_release(),
+               "it has the BRANCH_STACK feature, but no event samples branches");
+
+    const struct pd_section *index = catalog->features[PERFDATA_FEATURE_AUXTRACE];
+    if (index && catalog->context.dialect == PD_SIMPLEPERF)
+        refuse(report, PD_NEEDS_FEATURE, &index->location,
+               pd_note_feature_failure(catalog, PERFDATA_FEATURE_AUXTRACE, pd_every_release()),
+               "simpleperf's AUXTRACE feature has no count");
+}

@@ -1,0 +1,32 @@
+/* What is sound in a capture but more than some release of perf can read: the NEEDS-* notes. */
+#ifndef PERFDATA_CHECK_SUPPORT_H
+#define PERFDATA_CHECK_SUPPORT_H
+
+#include "check/checker.h"
+
+/* An event that has just been added. */
+void pd_check_event_support(struct pd_catalog *catalog, const struct pd_event *event);
+
+/* perf has to look up one of the event's ids. */
+void pd_check_id_support(const struct pd_catalog *catalog, struct pd_report *report,
+                         const struct pd_event *event);
+
+/* A record whose fields are sound. */
+void pd_check_sample_support(struct pd_report *report, const perfdata_record *record,
+                             const perfdata_sample *sample);
+void pd_check_record_support(struct pd_checker *checker, const perfdata_record *record);
+
+/* Those that stop at a record of this type whose id no event lists. */
+pd_releases pd_blocked_by_unlisted_id(const struct pd_catalog *catalog, uint32_t type);
+
+/* Those that a HEADER_ATTR outside a pipe's plain stream leads astray: perf adds its event. */
+pd_releases pd_blocked_by_stray_attr(const struct pd_catalog *catalog,
+                                     const perfdata_record *record);
+
+/* A file's features, once they have all been added. */
+void pd_check_feature_support(struct pd_catalog *catalog);
+
+/* Note that these releases fail to parse a feature. Returns those that then refuse the capture. */
+pd_releases pd_note_feature_failure(struct pd_catalog *catalog, uint32_t bit, pd_releases failing);
+
+#endif

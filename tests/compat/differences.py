@@ -1,0 +1,42 @@
+"""Where `--target` knowingly differs from what a run of perf shows; see docs/compatibility.md."""
+
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any, Optional
+
+from real_perf import Perf
+
+# Errors that cost no record, for which the answer must be exact.
+HARMLESS_ERRORS = ("FEATURE-*", "PIPE-EMPTY", "TARGET-UNREADABLE")
+
+MISPLACED = "perf counts the samples, but misplaces their later fields"
+
+# perf seems to read these, and we say that it does not.
+CAUTIOUS = {
+    "ZSTD-OVER-MMAP-LEN--one-byte.data": "the surplus happens to wait inside libzstd",
+    "ATTR-LAYOUT--ok-highest-known.data": MISPLACED,
+    "sample--branch-counters.data": MISPLACED,
+    "sample--branch-hw-index-counters.data": MISPLACED,
+}
+
+# What a perf without libtraceevent makes of these says nothing about its release.
+TRACEPOINTS = ("*tracepoint*", "*trace_data*", "*simpleperf-type-66*", "pipe.data")
+
+
+def is_damaged(ours: dict[str, Any]) -> bool:
+    return any(
+        finding["severity"] == "error"
+        and not any(fnmatch(finding["rule"], pattern) for pattern in HARMLESS_ERRORS)
+        for finding in ours["findings"]
+    )
+
+
+def explanation(perf: Perf, capture: Path, ours: dict[str, Any], objects: bool) -> Optional[str]:
+    """Why we and perf may disagree about the capture, or None if we may not."""
+    if "libtraceevent" in perf.lacks and any(fnmatch(capture.name, name) for name in TRACEPOINTS):
+        return "this perf has no libtraceevent"
+    if objects:
+        return None
+    if is_damaged(ours):
+        return "perf does not notice the damage"
+    return CAUTIOUS.get(capture.name)
