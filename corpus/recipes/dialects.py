@@ -85,8 +85,8 @@ def split_records() -> Iterator[Case]:
 
 
 def hiperf() -> Iterator[Case]:
-    features = {193: string("demo"), 194: u64(1700000000)}
-    yield Valid("dialect--hiperf", "hiperf does not pad the records that it synthesizes.",
+    features = {11: string("hiperf record demo"), 193: string("demo"), 194: u64(1700000000)}
+    yield Valid("dialect--hiperf", "Unpadded records, and a CMDLINE that is one string.",
                 File([EVENT.comm(b"demo\0"), EVENT.mmap(b"/opt/demo\0"),
                       EVENT.mmap2(filename=b"/opt/demo\0"), *RUN[2:5]], features=features),
                 dialect="hiperf", also=["RECORD-ALIGN"])

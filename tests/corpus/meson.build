@@ -2,7 +2,7 @@ corpus_env = test_env
 corpus_env.prepend('PYTHONPATH', meson.project_source_root() / 'corpus')
 corpus_env.set('PERFDATA_ZSTD', zstd_dep.found() ? 'yes' : 'no')
 
-foreach name : ['recipes', 'runner', 'examples']
+foreach name : ['recipes', 'runner', 'examples', 'reader', 'generated']
     test(
         'corpus-' + name,
         python,
