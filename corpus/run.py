@@ -78,9 +78,8 @@ def main() -> int:
     reader = load_adapter(arguments.adapter) if arguments.adapter else read_by_command
     if reader is None:
         parser.error(f"{arguments.adapter} is not perfdata, perf or a .py file that defines read()")
-    entries = [entry for entry in load(arguments.corpus, arguments.without_zstd)
-               if matches(entry.name, arguments.only or ["*"])
-               and not matches(entry.name, arguments.skip)]
+    entries = load(arguments.corpus, arguments.without_zstd, lambda name: (
+        matches(name, arguments.only or ["*"]) and not matches(name, arguments.skip)))
     if not entries:
         parser.error(f"no file of the corpus in {arguments.corpus} is selected")
     try:

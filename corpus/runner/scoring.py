@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any, Callable, Optional
 
 from .readers import REFUSED, Answer
 
@@ -28,15 +28,18 @@ class Result:
     has_digest: bool = False
 
 
-def load(root: Path, without_zstd: bool = False) -> list[Entry]:
+def load(root: Path, without_zstd: bool = False,
+         wanted: Callable[[str], bool] = lambda name: True) -> list[Entry]:
     entries = []
     for path in sorted(root.glob("*/*.expect.json")):
         stem = path.name.removesuffix(".expect.json")
+        name = f"{path.parent.name}/{stem}"
+        if not wanted(name):
+            continue
         expected = json.loads(path.read_text(encoding="utf-8"))
         if without_zstd:
             expected.update(expected.get("without_zstd", {}))
-        capture = path.with_name(f"{stem}.data")
-        entries.append(Entry(f"{path.parent.name}/{stem}", capture, expected))
+        entries.append(Entry(name, path.with_name(f"{stem}.data"), expected))
     return entries
 
 
