@@ -14,6 +14,13 @@ from digest import Tally
 from .containers import Capture, Image, Place
 from .streams import Delivery
 
+# Rules that a reader without zstd still finds: in the header and features; in a compressed record's
+# own fields; and those of the latter that leave it no payload to refuse.
+BEFORE_RECORDS = {"DATA-UNFINISHED", "FEATURE-CUT", "FEATURE-TRAILING"}
+NO_PAYLOAD = {"RECORD-SHORT", "ZSTD-DATA-SIZE"}
+BEFORE_DECODING = {"RECORD-CUT", "ZSTD-FEATURE-MISSING", "ZSTD-FEATURE-VALUE", "ZSTD-MMAP-LEN",
+                   "ZSTD-PADDING", "ZSTD-AIO-DEFECT", "ZSTD-SIZE-WRAPPED", *NO_PAYLOAD}
+
 
 @dataclass(frozen=True)
 class Case:
@@ -49,17 +56,33 @@ class Case:
         stem, variant = self.name.split("--")
         obeys = stem.isupper() and variant.startswith("ok-")
         findings = [self._finding(stem, image)] if stem.isupper() and not obeys else []
+        findings += [{"rule": rule} for rule in self.also]
         result = {
             "about": self.about, "area": area, "options": list(self.options) or None,
-            "verdict": self.verdict, "findings": findings + [{"rule": rule} for rule in self.also],
+            "verdict": self.verdict, "findings": findings,
             "obeys": stem if obeys else None, "dialect": self.dialect,
-            **totals(image.deliveries), "without_zstd": _without_zstd(image),
+            **totals(image.deliveries), "without_zstd": self._without_zstd(image, findings),
         }
         return _given(result if self.digest else {**result, "digest": None})
 
     def _finding(self, rule: str, image: Image) -> dict[str, Any]:
         location = {} if self.at is None else asdict(image.locate(self.at))
         return _given({"rule": rule, **location, "field_offset": self.field_offset})
+
+    def _without_zstd(self, image: Image,
+                      findings: Sequence[dict[str, Any]]) -> Optional[dict[str, Any]]:
+        """Reading ends at the first compressed record, once that record has been framed."""
+        if image.before_zstd is None:
+            return None
+        first = image.places["compressed"]
+        seen = [finding for finding in findings if finding["rule"] in BEFORE_RECORDS
+                or (finding["rule"] in BEFORE_DECODING and "unpacked_offset" not in finding
+                    and finding.get("offset", first.offset) == first.offset)]
+        verdict = "invalid" if seen and self.verdict == "invalid" else "unsupported"
+        if not any(finding["rule"] in NO_PAYLOAD for finding in seen):
+            seen.append(_given({"rule": "ZSTD-DISABLED", **asdict(first)}))
+        return {"verdict": verdict, "findings": seen,
+                **totals(image.deliveries[:image.before_zstd])}
 
     def write(self, root: Path, area: str) -> None:
         image = self.image()
@@ -94,14 +117,6 @@ def totals(deliveries: Sequence[Delivery]) -> dict[str, Any]:
     for delivery in deliveries:
         tally.add(delivery.type, delivery.stored, delivery.times)
     return tally.totals()
-
-
-def _without_zstd(image: Image) -> Optional[dict[str, Any]]:
-    if image.before_zstd is None:
-        return None
-    finding = _given({"rule": "ZSTD-DISABLED", **asdict(image.places["compressed"])})
-    return {"verdict": "unsupported", "findings": [finding],
-            **totals(image.deliveries[:image.before_zstd])}
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:

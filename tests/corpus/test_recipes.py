@@ -65,7 +65,7 @@ class Freshness(unittest.TestCase):
 
 class Completeness(unittest.TestCase):
     def test_every_rule_has_a_file_that_breaks_it_alone(self):
-        # ZSTD-DISABLED is what every compressed file gives in a build without zstd.
+        # ZSTD-DISABLED is what compressed files give in a build without zstd.
         alone = [broken_by(entry) for entry in ENTRIES + load(CORPUS, without_zstd=True)]
         lacking = {rule for rule in RULES if {rule} | IMPLIED.get(rule, set()) not in alone}
         self.assertEqual(lacking, NOT_CAUSED_BY_A_FILE)
