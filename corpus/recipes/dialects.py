@@ -77,9 +77,9 @@ def split_records() -> Iterator[Case]:
     yield Valid("DIALECT-SPLIT--ok-adds-up", "A record of 65552 bytes, in two pieces.",
                 _simpleperf(*NO_ROUND, *_split(65552, 65552), end), also=PRIVATE)
     yield Invalid("DIALECT-SPLIT--wrong-total", "The pieces are 8 bytes short of their size.",
-                  _simpleperf(*NO_ROUND, *_split(64, 72), bad(end)), at=None, also=PRIVATE)
+                  _simpleperf(*NO_ROUND, *_split(64, 72), bad(end)), also=PRIVATE)
     yield Invalid("DIALECT-SPLIT--no-piece", "SPLIT_END with no piece before it.",
-                  _simpleperf(*NO_ROUND, bad(end)))
+                  _simpleperf(*NO_ROUND, bad(end)), also=PRIVATE)
     yield Invalid("DIALECT-SPLIT--not-closed", "The pieces are not followed by SPLIT_END.",
                   _simpleperf(*NO_ROUND, *_split(64, 64)), at=None, also=PRIVATE)
 

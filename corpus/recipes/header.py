@@ -166,5 +166,5 @@ def data_section() -> Iterator[Case]:
                     File([], layout=KILLED), at=0)
     yield Valid("DATA-UNFINISHED--ok-finished", "The same recording, finished.", File(records))
     yield Valid("DATA-EMPTY--with-features", "No record, but the features are in place.", File([]),
-                at="header")
+                at="data")
     yield Valid("DATA-EMPTY--ok-one-record", "One FINISHED_ROUND.", File([ROUND]))

@@ -24,7 +24,7 @@ ENTRIES = load(CORPUS)
 # No file's content can cause these. The tests of the reader make the system's calls fail instead.
 NOT_CAUSED_BY_A_FILE = {"SYSTEM-MEMORY", "SYSTEM-FAILURE"}
 # Rules that cannot be broken unless another is too.
-IMPLIED = {"RECORD-ID-AMBIGUOUS": {"ATTR-ID-DUPLICATE"}}
+IMPLIED = {"RECORD-ID-AMBIGUOUS": {"ATTR-ID-DUPLICATE"}, "DIALECT-SPLIT": {"DIALECT-PRIVATE"}}
 
 
 def broken_by(entry):
