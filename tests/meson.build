@@ -10,6 +10,8 @@ test_env.set('PYTHONDONTWRITEBYTECODE', '1')
 test_env.prepend('PYTHONPATH', meson.project_source_root() / 'bench')
 
 subdir('layers')
+subdir('read')
+subdir('cli')
 subdir('corpus')
 subdir('spec')
 subdir('live')

@@ -43,6 +43,19 @@ static void print_verdict(struct out *out, const char *path, const perfdata_read
     out_char(out, '\n');
 }
 
+/* For what is not perf.data at all, one sentence says everything. */
+static bool print_if_no_capture(struct out *out, const char *path, const perfdata_reader *reader)
+{
+    const perfdata_finding *finding = perfdata_finding_at(reader, 0);
+    if (!finding || finding->rule->verdict != PERFDATA_INVALID || finding->location.file ||
+        perfdata_section_at(reader, 0))
+        return false;
+    out_text_str(out, path);
+    out_printf(out, ": invalid: %s: %s [%s]\n", finding->rule->headline, finding->message,
+               finding->rule->id);
+    return true;
+}
+
 static perfdata_status check_one(struct out *out, const struct cli_call *call, const char *path)
 {
     perfdata_read_options options = call->read;
@@ -61,7 +74,7 @@ static perfdata_status check_one(struct out *out, const struct cli_call *call, c
         out_char(out, '{');
         print_summary_json(out, path, reader, summary);
         out_str(out, "}\n");
-    } else if (!complained) {
+    } else if (!complained && !print_if_no_capture(out, path, reader)) {
         print_findings(out, path, reader, PERFDATA_NOTE, options.target);
         print_verdict(out, path, reader, summary);
     }
