@@ -168,6 +168,21 @@ static const perfdata_record *take_carrier(struct pd_stream *stream, const struc
     return stream->flags & PERFDATA_READ_CARRIERS ? record : NULL;
 }
 
+/* What there is of an inner record that the stream ends in, if its header is whole. */
+static void keep_cut_record(struct pd_stream *stream)
+{
+    const struct pd_inner *inner = &stream->unpack.inner;
+    perfdata_record *record = &stream->record;
+    if (inner->partial_size < PD_RECORD_HEADER_SIZE)
+        return;
+    pd_record_at(record, inner->partial, stream->outer.context);
+    record->size = (uint32_t)inner->partial_size;
+    record->location = stream->unpack.location;
+    record->location.compressed = true;
+    record->location.unpacked_offset = inner->offset;
+    record->location.record_index = inner->index;
+}
+
 static void end_of_records(struct pd_stream *stream)
 {
     struct pd_outer *outer = &stream->outer;
@@ -183,6 +198,7 @@ static void end_of_records(struct pd_stream *stream)
         pd_catalog_settle(stream->checker.catalog);
     if (!outer->cut && !stream->continues) {
         pd_unpack_check_end(&stream->unpack);
+        keep_cut_record(stream);
         pd_check_end(&stream->checker);
     }
 }
