@@ -9,6 +9,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum {
+    SHORT_NAME = 32,
+    TITLE_ROOM = 64 + 4 * SHORT_NAME /* escaping makes a byte at most four characters */
+};
+
 struct dump {
     struct out *out;
     perfdata_reader *reader;
@@ -16,6 +21,9 @@ struct dump {
     bool bytes;
     uint64_t limit;
     void (*print)(struct dump *dump, const perfdata_record *record);
+    const perfdata_event *titled;
+    size_t title_length;
+    char title[TITLE_ROOM];
 };
 
 static void print_payload(struct dump *dump)
@@ -26,8 +34,29 @@ static void print_payload(struct dump *dump)
         out_hex_bytes(dump->out, piece, size);
 }
 
-static void print_event(struct out *out, const perfdata_event *event)
+/* Of other records, the event says only which one's buffer they came through. */
+static const perfdata_event *counted_event(const perfdata_record *record)
 {
+    bool counts = record->type == PERFDATA_RECORD_SAMPLE || record->type == PERFDATA_RECORD_READ ||
+                  record->type == PERFDATA_RECORD_LOST_SAMPLES;
+    return counts ? record->event : NULL;
+}
+
+static void print_title(struct dump *dump, uint32_t type, const perfdata_event *event)
+{
+    struct out *out = dump->out;
+    const char *name = perfdata_record_name(dump->reader, type);
+    out_style(out, STYLE_PLAIN);
+    out_char(out, ' ');
+    out_style(out, type == PERFDATA_RECORD_SAMPLE ? STYLE_GREEN : STYLE_CYAN);
+    out_str(out, name ? name : "UNKNOWN");
+    out_style(out, STYLE_PLAIN);
+    if (!name) {
+        out_str(out, " type=");
+        out_unsigned(out, type);
+    }
+    if (!event)
+        return;
     out_str(out, " event=");
     if (event->name)
         out_text_str(out, event->name);
@@ -35,25 +64,33 @@ static void print_event(struct out *out, const perfdata_event *event)
         out_unsigned(out, event->index);
 }
 
+/* Samples come in long runs of one event, so the last title is kept and copied. */
+static void print_sample_title(struct dump *dump, const perfdata_event *event)
+{
+    struct out *out = dump->out;
+    char *start = out_room(out, TITLE_ROOM);
+    if (event == dump->titled) {
+        memcpy(start, dump->title, TITLE_ROOM);
+        out->used += dump->title_length;
+        return;
+    }
+    print_title(dump, PERFDATA_RECORD_SAMPLE, event);
+    if (!event->name || strlen(event->name) <= SHORT_NAME) {
+        dump->titled = event;
+        dump->title_length = (size_t)(out->buffer + out->used - start);
+        memcpy(dump->title, start, dump->title_length);
+    }
+}
+
 static void print_text(struct dump *dump, const perfdata_record *record)
 {
     struct out *out = dump->out;
-    const char *name = perfdata_record_name(dump->reader, record->type);
     out_style(out, STYLE_DIM);
     print_location(out, &record->location);
-    out_style(out, STYLE_PLAIN);
-    out_char(out, ' ');
-    out_style(out, record->type == PERFDATA_RECORD_SAMPLE ? STYLE_GREEN : STYLE_CYAN);
-    out_str(out, name ? name : "UNKNOWN");
-    out_style(out, STYLE_PLAIN);
-    if (!name) {
-        out_str(out, " type=");
-        out_unsigned(out, record->type);
-    }
-    if (record->event &&
-        (record->type == PERFDATA_RECORD_SAMPLE || record->type == PERFDATA_RECORD_READ ||
-         record->type == PERFDATA_RECORD_LOST_SAMPLES))
-        print_event(out, record->event);
+    if (record->type == PERFDATA_RECORD_SAMPLE && record->event)
+        print_sample_title(dump, record->event);
+    else
+        print_title(dump, record->type, counted_event(record));
     print_record_fields(out, dump->reader, record, dump->bytes);
     if (dump->bytes && record->payload_size) {
         out_str(out, "    payload=");
@@ -115,6 +152,8 @@ static bool print_records(struct dump *dump)
             dump->print(dump, record);
             printed++;
         }
+        if (record->type != PERFDATA_RECORD_SAMPLE)
+            dump->titled = NULL; /* it may have renamed the event */
         if (live && record->type == PERFDATA_RECORD_FINISHED_ROUND)
             out_flush(dump->out);
     }
@@ -153,7 +192,7 @@ static int dump_input(struct cli_call *call, struct dump *dump)
     const char *path = cli_input(call, 0);
     perfdata_status status = cli_open(path, &call->read, &dump->reader);
     if (!dump->reader) {
-        cli_complain("out of memory");
+        complain_of_errors(path, NULL);
         return (int)status;
     }
     status = filter_parse(&dump->filter, call, dump->reader);

@@ -45,18 +45,6 @@ static inline void nesting_step(struct nesting *nesting, const perfdata_field *f
     }
 }
 
-static inline bool field_is_number(const perfdata_field *field)
-{
-    return field->kind == PERFDATA_FIELD_UNSIGNED || field->kind == PERFDATA_FIELD_SIGNED ||
-           field->kind == PERFDATA_FIELD_HEX;
-}
-
-/* A bit-field that is zero: the text forms show its word, and only the parts that are set. */
-static inline bool field_is_clear_bit(const perfdata_field *field)
-{
-    return field->size == 0 && field->value == 0 && field_is_number(field);
-}
-
 /* A number, in decimal or hex as its kind says. */
 void print_number(struct out *out, const perfdata_field *field);
 void print_quoted(struct out *out, const uint8_t *text, size_t size);

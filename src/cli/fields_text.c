@@ -1,11 +1,23 @@
 #include "cli/fields.h"
 #include "cli/names.h"
 
+#include <stdio.h>
+
 enum {
     INDENT = 4,
     SHORT_BYTES = 32,
-    WRAP_AFTER = 76, /* columns; a record's first line is never wrapped, for the sake of grep */
-    LINE_ROOM = 256
+    WRAP_AFTER = 80, /* columns; a record's first line is never wrapped, for the sake of grep */
+    LINE_ROOM = 256,
+    LABEL_ROOM = 40,
+    LABEL_BITS = 10
+};
+
+/* What is worked out once for each field name. Names are static, so the pointer is the key. */
+struct label {
+    const char *name;
+    enum meaning meaning;
+    size_t length;
+    char text[LABEL_ROOM]; /* " name=" */
 };
 
 struct text_printer {
@@ -18,6 +30,26 @@ struct text_printer {
     size_t line_start; /* in the output buffer */
     struct nesting nesting;
 };
+
+static void fill_label(struct label *label, const char *name)
+{
+    label->name = name;
+    label->meaning = meaning_of(name);
+    snprintf(label->text, sizeof label->text, " %s=", name);
+    label->length = strlen(label->text);
+}
+
+static inline const struct label *label_of(const char *name)
+{
+    static struct label labels[1 << LABEL_BITS];
+    struct label *label =
+        &labels[(uint64_t)(uintptr_t)name * UINT64_C(0x9e3779b97f4a7c15) >> (64 - LABEL_BITS)];
+    while (label->name != name && label->name && label + 1 < labels + (1 << LABEL_BITS))
+        label++;
+    if (label->name != name)
+        fill_label(label, name);
+    return label;
+}
 
 void print_number(struct out *out, const perfdata_field *field)
 {
@@ -57,14 +89,15 @@ static void print_bytes(const struct text_printer *printer, const perfdata_field
     }
 }
 
-static void print_value(const struct text_printer *printer, const perfdata_field *field)
+static inline void print_value(const struct text_printer *printer, const perfdata_field *field,
+                               enum meaning meaning)
 {
     if (field->kind == PERFDATA_FIELD_TEXT)
         print_quoted(printer->out, field->bytes, (size_t)field->value);
     else if (field->kind == PERFDATA_FIELD_BYTES)
         print_bytes(printer, field);
-    else if (has_meaning(field))
-        print_meaning(printer->out, field, printer->record_type);
+    else if (meaning != MEANING_NONE && has_meaning(meaning, field->value))
+        print_meaning(printer->out, meaning, field->value, printer->record_type);
     else
         print_number(printer->out, field);
 }
@@ -92,7 +125,7 @@ static void new_line(struct text_printer *printer, uint32_t indent)
 }
 
 /* "name:" or "name[2]:", on a line of its own, for the level that was just entered. */
-static void print_label(struct text_printer *printer)
+static void print_heading(struct text_printer *printer)
 {
     const struct nesting *nesting = &printer->nesting;
     const struct level *parent = &nesting->levels[nesting->depth - 1];
@@ -107,27 +140,18 @@ static void print_label(struct text_printer *printer)
     out_char(printer->out, ':');
 }
 
-static void make_room(struct text_printer *printer)
+static inline void wrap(struct text_printer *printer)
 {
     if (printer->line_is_spent ||
         (!printer->on_first_line && printer->out->used - printer->line_start > WRAP_AFTER))
         new_line(printer, indent_of(&printer->nesting, printer->nesting.depth) + 1);
-    out_char(printer->out, ' ');
 }
 
-static void print_item(struct text_printer *printer, const perfdata_field *field)
+static inline void print_name(struct text_printer *printer, const struct label *label)
 {
-    if (nesting_level(&printer->nesting)->count == 0)
-        print_label(printer);
-    make_room(printer);
-    print_value(printer, field);
-}
-
-static void print_name(struct text_printer *printer, const char *name)
-{
-    make_room(printer);
-    out_str(printer->out, name);
-    out_char(printer->out, '=');
+    wrap(printer);
+    memcpy(out_room(printer->out, LABEL_ROOM), label->text, LABEL_ROOM);
+    printer->out->used += label->length;
 }
 
 static void end_level(struct text_printer *printer, const perfdata_field *field)
@@ -135,23 +159,37 @@ static void end_level(struct text_printer *printer, const perfdata_field *field)
     struct level ended = *nesting_level(&printer->nesting);
     nesting_step(&printer->nesting, field);
     if (ended.is_list && !ended.count) {
-        print_name(printer, ended.name);
+        print_name(printer, label_of(ended.name));
         out_str(printer->out, "[]");
     } else {
         printer->line_is_spent = true;
     }
 }
 
-static void print_scalar(struct text_printer *printer, const perfdata_field *field)
+/* A word of bit-fields is shown whole, and then only the parts of it that are set. */
+static bool is_clear_bit(const perfdata_field *field)
 {
-    if (printer->skip_next) {
+    return field->size == 0 && field->value == 0 && field->kind == PERFDATA_FIELD_UNSIGNED;
+}
+
+static inline void print_scalar(struct text_printer *printer, const perfdata_field *field)
+{
+    struct level *level = nesting_level(&printer->nesting);
+    if (printer->skip_next || is_clear_bit(field)) {
         printer->skip_next = false;
-    } else if (nesting_level(&printer->nesting)->is_list) {
-        print_item(printer, field);
-    } else if (!field_is_clear_bit(field)) {
-        print_name(printer, field->name);
-        print_value(printer, field);
+        return;
     }
+    const struct label *label = label_of(field->name);
+    if (level->is_list) {
+        if (level->count == 0)
+            print_heading(printer);
+        wrap(printer);
+        out_char(printer->out, ' ');
+    } else {
+        print_name(printer, label);
+    }
+    level->count++;
+    print_value(printer, field, label->meaning);
 }
 
 static void visit(void *user, const perfdata_field *field)
@@ -168,11 +206,10 @@ static void visit(void *user, const perfdata_field *field)
         break;
     case PERFDATA_FIELD_GROUP:
         nesting_step(&printer->nesting, field);
-        print_label(printer);
+        print_heading(printer);
         break;
     default:
         print_scalar(printer, field);
-        nesting_step(&printer->nesting, field);
     }
 }
 

@@ -79,7 +79,7 @@ static void print_blame(struct out *out, struct blame *blame, const char *lead)
     out_style(out, rule->severity == PERFDATA_ERROR ? STYLE_RED : STYLE_YELLOW);
     out_printf(out, "%s%s[%s]", lead, severity_name(rule->severity), rule->id);
     out_style(out, STYLE_PLAIN);
-    out_str(out, ": ");
+    out_printf(out, ": %s\n%*s", rule->headline, (int)strlen(lead), "");
     out_str(out, blame->finding->message);
     out_char(out, '\n');
     blame->shown = true;
@@ -191,23 +191,32 @@ static void print_label(const struct hex_printer *printer, const perfdata_field 
         return;
     }
     print_number(out, field);
-    if (has_meaning(field)) {
-        out_str(out, "  ");
-        print_meaning(out, field, printer->record_type);
+    enum meaning meaning = meaning_of(field->name);
+    if (has_meaning(meaning, field->value)) {
+        out_str(out, " (");
+        print_meaning(out, meaning, field->value, printer->record_type);
+        out_char(out, ')');
     }
 }
 
 static void print_field(struct hex_printer *printer, const perfdata_field *field)
 {
     if (field->size == 0) {
-        out_printf(printer->out, "%*s", LABEL_COLUMN + (field_is_number(field) ? 2 : 0), "");
+        out_printf(printer->out, "%*s", LABEL_COLUMN + 2, "");
         print_label(printer, field);
         out_char(printer->out, '\n');
         return;
     }
     uint64_t end = field->offset + field->size;
     print_gap(printer, field->offset, "(not decoded)");
-    bool marked = first_blame(printer, field->offset, end);
+    const struct blame *blame = first_blame(printer, field->offset, end);
+    /* The reader may know of a field among bytes that it cannot decode as a whole. */
+    if (blame && field->kind == PERFDATA_FIELD_BYTES &&
+        strcmp(blame->finding->field, field->name) != 0) {
+        print_gap(printer, end, "(not decoded)");
+        return;
+    }
+    bool marked = blame != NULL;
     print_row(printer, field->offset, end, marked);
     print_label(printer, field);
     finish_rows(printer, field->offset, end, marked);
@@ -216,7 +225,7 @@ static void print_field(struct hex_printer *printer, const perfdata_field *field
 static void visit(void *user, const perfdata_field *field)
 {
     struct hex_printer *printer = user;
-    if (field->kind < PERFDATA_FIELD_LIST && !field_is_clear_bit(field))
+    if (field->kind < PERFDATA_FIELD_LIST && (field->size || field->value))
         print_field(printer, field);
     nesting_step(&printer->nesting, field);
 }

@@ -184,6 +184,15 @@ static bool has_finding_at(const perfdata_reader *reader, const perfdata_locatio
     return false;
 }
 
+static bool has_error_elsewhere(const perfdata_reader *reader, const perfdata_location *location)
+{
+    const perfdata_finding *finding;
+    for (size_t i = 0; (finding = perfdata_finding_at(reader, i)); i++)
+        if (finding->rule->severity == PERFDATA_ERROR && !same_place(&finding->location, location))
+            return true;
+    return false;
+}
+
 static void show_loose_bytes(struct search *search)
 {
     const perfdata_location *location = &search->target->location;
@@ -217,7 +226,8 @@ int dump_at(struct cli_call *call, struct out *out)
     if (!search.shown)
         show_loose_bytes(&search);
     out_flush(out);
-    complain_of_errors(target.input, search.reader);
+    if (verdict == PERFDATA_IO || has_error_elsewhere(search.reader, &target.location))
+        complain_of_errors(target.input, search.reader);
     if (!search.shown && verdict != PERFDATA_IO) {
         cli_complain("%s: nothing was read at %s", target.input, text);
         if (verdict == PERFDATA_OK)

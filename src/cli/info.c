@@ -33,7 +33,7 @@ static int run_info(struct cli_call *call)
     perfdata_reader *reader;
     perfdata_status status = cli_open(path, &call->read, &reader);
     if (!reader) {
-        cli_complain("out of memory");
+        complain_of_errors(path, NULL);
         return (int)status;
     }
     struct out out;

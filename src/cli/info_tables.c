@@ -9,8 +9,9 @@
 enum {
     SHORT_EVENTS = 8,
     SHORT_TYPES = 16,
-    TYPE_WIDTH = 20,
+    TYPE_WIDTH = 24,
     MAX_NAME_WIDTH = 40,
+    GENERIC_CONFIGS = 6,
     LINE_WIDTH = 100,
     SECTION_COLUMN = 26,
     CELL_ROOM = 256
@@ -55,42 +56,59 @@ static void print_heading(struct out *out, const char *first, int width, const c
     out_char(out, '\n');
 }
 
-static void print_left_out(struct out *out, size_t count, const char *noun)
-{
-    if (!count)
-        return;
-    out_str(out, "and ");
-    out_count(out, count, noun);
-    out_str(out, "; --all lists them\n");
-}
-
+/* An event that the capture does not name is described, in parentheses, by its attr. */
 static const char *event_name(const perfdata_event *event, char *spare, size_t size)
 {
+    static const char *const generic[][GENERIC_CONFIGS] = {
+        {"cycles", "instructions", "cache-references", "cache-misses", "branches", "branch-misses"},
+        {"cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations",
+         "minor-faults"}};
+    const perfdata_attr *attr = event->attr;
     if (event->name && *event->name)
         return event->name;
-    snprintf(spare, size, "(type %" PRIu32 ", config 0x%" PRIx64 ")", event->attr->type,
-             event->attr->config);
+    if (attr->type < sizeof generic / sizeof *generic && attr->config < GENERIC_CONFIGS)
+        snprintf(spare, size, "(%s)", generic[attr->type][attr->config]);
+    else
+        snprintf(spare, size, "(type %" PRIu32 ", config 0x%" PRIx64 ")", attr->type, attr->config);
     return spare;
 }
 
-/* Of many events, the first few that have samples; or the first few, if none has. */
-static bool event_is_shown(const struct census *census, size_t index, size_t shown, bool all)
+/* The events to list: every one in order, or those with the most samples. */
+struct listing {
+    size_t count;
+    bool whole;
+    size_t busiest[SHORT_EVENTS + 1];
+};
+
+static struct listing choose_events(const struct census *census, bool all)
 {
     if (all || census->event_count <= SHORT_EVENTS)
-        return true;
-    return shown < SHORT_EVENTS && (census->events[index].samples || !census->summary->samples);
+        return (struct listing){.count = census->event_count, .whole = true};
+    struct listing listing = {0};
+    for (size_t i = 0; i < census->event_count; i++) {
+        size_t rank = listing.count;
+        for (;
+             rank && census->events[listing.busiest[rank - 1]].samples < census->events[i].samples;
+             rank--)
+            listing.busiest[rank] = listing.busiest[rank - 1];
+        listing.busiest[rank] = i;
+        listing.count += listing.count < SHORT_EVENTS;
+    }
+    return listing;
 }
 
-static int event_name_width(const struct census *census, bool all)
+static const perfdata_event *listed_event(const struct census *census,
+                                          const struct listing *listing, size_t row)
+{
+    return perfdata_event_at(census->reader, listing->whole ? row : listing->busiest[row]);
+}
+
+static int event_name_width(const struct census *census, const struct listing *listing)
 {
     size_t width = TYPE_WIDTH;
-    for (size_t i = 0, shown = 0; i < census->event_count; i++) {
-        if (!event_is_shown(census, i, shown, all))
-            continue;
-        shown++;
+    for (size_t row = 0; row < listing->count; row++) {
         char spare[CELL_ROOM];
-        size_t length =
-            strlen(event_name(perfdata_event_at(census->reader, i), spare, sizeof spare));
+        size_t length = strlen(event_name(listed_event(census, listing, row), spare, sizeof spare));
         if (length > width && length <= MAX_NAME_WIDTH)
             width = length;
     }
@@ -103,7 +121,11 @@ static void print_event(struct out *out, const perfdata_event *event, uint64_t s
     const char *name = event_name(event, spare, sizeof spare);
     size_t length = strlen(name);
     out_text(out, name, length);
-    out_printf(out, "%*s", length < (size_t)width ? width - (int)length : 0, "");
+    if (length > (size_t)width) {
+        out_char(out, '\n');
+        length = 0;
+    }
+    out_printf(out, "%*s", width - (int)length, "");
     print_count_cell(out, samples, 12);
 
     size_t start = start_cell(out);
@@ -125,17 +147,18 @@ static void print_events(struct out *out, const struct census *census, bool all)
 {
     if (!census->event_count)
         return;
-    int width = event_name_width(census, all);
+    struct listing listing = choose_events(census, all);
+    int width = event_name_width(census, &listing);
     print_heading(out, "event", width, "     samples            rate  sample fields");
-    size_t shown = 0;
-    for (size_t i = 0; i < census->event_count; i++) {
-        if (event_is_shown(census, i, shown, all)) {
-            print_event(out, perfdata_event_at(census->reader, i), census->events[i].samples,
-                        width);
-            shown++;
-        }
+    for (size_t row = 0; row < listing.count; row++) {
+        const perfdata_event *event = listed_event(census, &listing, row);
+        print_event(out, event, census->events[event->index].samples, width);
     }
-    print_left_out(out, census->event_count - shown, "more event");
+    if (listing.count < census->event_count) {
+        out_str(out, "and ");
+        out_count(out, census->event_count - listing.count, "more event");
+        out_str(out, "; --all lists them\n");
+    }
 }
 
 static void print_type(struct out *out, const char *name, const struct type_tally *tally,
@@ -158,7 +181,7 @@ static void print_types(struct out *out, const struct census *census, bool all)
         const struct type_tally *tally = &census->types[i];
         total.count += tally->count;
         total.bytes += tally->bytes;
-        if (!all && i >= SHORT_TYPES) {
+        if (!all && i >= SHORT_TYPES && census->type_count > SHORT_TYPES + 1) {
             rest.count += tally->count;
             rest.bytes += tally->bytes;
             continue;
@@ -189,7 +212,20 @@ static void print_feature_names(struct out *out, const perfdata_section *const *
     }
 }
 
-/* One row for sections of one kind that follow each other. Its size is their sum. */
+static void print_event_parts(struct out *out, const perfdata_section *const *run, size_t count)
+{
+    size_t attrs = 0;
+    for (size_t i = 0; i < count; i++)
+        attrs += run[i]->kind == PERFDATA_SECTION_ATTR;
+    if (attrs)
+        out_count(out, attrs, "attr");
+    if (attrs && attrs < count)
+        out_str(out, " and ");
+    if (attrs < count)
+        out_count(out, count - attrs, "id list");
+}
+
+/* One row for features, or attrs and ids, that follow each other. Its size is their sum. */
 static void print_run(struct out *out, const perfdata_section *const *run, size_t count)
 {
     uint64_t size = 0;
@@ -203,15 +239,15 @@ static void print_run(struct out *out, const perfdata_section *const *run, size_
     else if (run[0]->kind == PERFDATA_SECTION_FEATURE)
         print_feature_names(out, run, count);
     else
-        out_printf(out, "%s of %zu events", run[0]->kind == PERFDATA_SECTION_ATTR ? "attrs" : "ids",
-                   count);
+        print_event_parts(out, run, count);
     out_str(out, run[0]->broken ? " (broken)\n" : "\n");
 }
 
 static bool continues_run(const perfdata_section *first, const perfdata_section *next)
 {
-    return next->kind == first->kind && section_is_numbered(first) && !first->broken &&
-           !next->broken;
+    return section_is_numbered(first) && section_is_numbered(next) &&
+           (first->kind == PERFDATA_SECTION_FEATURE) == (next->kind == PERFDATA_SECTION_FEATURE) &&
+           !first->broken && !next->broken;
 }
 
 static void print_sections(struct out *out, const struct section_map *map, bool all)

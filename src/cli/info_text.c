@@ -9,7 +9,7 @@
 #include <inttypes.h>
 
 enum {
-    SHORT_COMMAND = 400
+    SHORT_COMMAND = 240
 };
 
 /* A labelled line of parts with commas between. It is left out if it gets no part. */
@@ -86,7 +86,7 @@ static void print_verdict(struct out *out, const struct census *census)
         out_str(out, " (see `perfdata check`)");
     }
     if (!census->summary->complete)
-        out_str(next_part(&line), "so what follows covers only the part that could be read");
+        out_str(out, "; what follows covers only the part that was read");
     end_line(&line);
 
     line = (struct line){out, "readable by", false};
@@ -121,9 +121,9 @@ static void print_machine(struct out *out, const struct census *census)
     perfdata_field online, available, memory;
     if (feature_field(census, PERFDATA_FEATURE_NRCPUS, "nr_cpus_online", &online) &&
         feature_field(census, PERFDATA_FEATURE_NRCPUS, "nr_cpus_available", &available)) {
-        out_count(next_part(&line), available.value, "CPU");
-        if (online.value != available.value)
-            out_printf(out, " (%" PRIu64 " online)", online.value);
+        out_count(next_part(&line), online.value, "CPU");
+        if (online.value < available.value)
+            out_printf(out, " online of %" PRIu64, available.value);
     }
     if (feature_field(census, PERFDATA_FEATURE_TOTAL_MEM, "total_mem", &memory) &&
         memory.value <= UINT64_MAX / 1024) {
@@ -171,8 +171,9 @@ static void print_command(struct out *out, const struct census *census, bool all
     struct command_line command = {{out, "command", false}, all ? SIZE_MAX : SHORT_COMMAND, 0};
     visit_feature_texts(census, PERFDATA_FEATURE_CMDLINE, print_argument, &command);
     if (command.left_out) {
-        out_str(out, " and ");
+        out_str(out, " ... (");
         out_count(out, command.left_out, "more argument");
+        out_str(out, "; --all shows them)");
     }
     end_line(&command.line);
 }

@@ -119,78 +119,64 @@ static void print_misc(struct out *out, uint64_t misc, uint32_t record_type)
 }
 
 /* The markers that say whose addresses follow in a call chain. */
-static const char *context_name(const perfdata_field *field)
+static const char *context_name(uint64_t frame)
 {
-    const char *name;
-    switch ((int64_t)field->value) {
+    switch ((int64_t)frame) {
     case -32:
-        name = "[hypervisor]";
-        break;
+        return "[hypervisor]";
     case -128:
-        name = "[kernel]";
-        break;
+        return "[kernel]";
     case -512:
-        name = "[user]";
-        break;
+        return "[user]";
     case -640:
-        name = "[user_deferred]";
-        break;
+        return "[user_deferred]";
     case -2048:
-        name = "[guest]";
-        break;
+        return "[guest]";
     case -2176:
-        name = "[guest_kernel]";
-        break;
+        return "[guest_kernel]";
     case -2560:
-        name = "[guest_user]";
-        break;
-    default:
-        return NULL;
-    }
-    return !strcmp(field->name, "callchain") || !strcmp(field->name, "ips") ? name : NULL;
-}
-
-static const char *const *bit_names(const char *field_name)
-{
-    switch (field_name[0]) {
-    case 's':
-        return strcmp(field_name, "sample_type") ? NULL : sample_bits;
-    case 'r':
-        return strcmp(field_name, "read_format") ? NULL : read_bits;
-    case 'b':
-        return strcmp(field_name, "branch_sample_type") ? NULL : branch_bits;
+        return "[guest_user]";
     default:
         return NULL;
     }
 }
 
-/* Every field of every record comes here, so the first letter spares most comparisons. */
-static bool is_misc(const perfdata_field *field)
+enum meaning meaning_of(const char *field_name)
 {
-    return field->name[0] == 'm' && !strcmp(field->name, "misc");
+    static const struct {
+        const char *name;
+        enum meaning meaning;
+    } fields[] = {
+        {"misc", MEANING_MISC},
+        {"time", MEANING_TIME},
+        {"callchain", MEANING_FRAME},
+        {"ips", MEANING_FRAME},
+        {"sample_type", MEANING_SAMPLE_TYPE},
+        {"read_format", MEANING_READ_FORMAT},
+        {"branch_sample_type", MEANING_BRANCH_SAMPLE_TYPE},
+    };
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+        if (!strcmp(field_name, fields[i].name))
+            return fields[i].meaning;
+    return MEANING_NONE;
 }
 
-static bool is_time(const perfdata_field *field)
+bool has_meaning(enum meaning meaning, uint64_t value)
 {
-    return field->bits == 64 && field->name[0] == 't' && !strcmp(field->name, "time");
+    return meaning == MEANING_FRAME ? context_name(value) != NULL : meaning && value;
 }
 
-bool has_meaning(const perfdata_field *field)
+void print_meaning(struct out *out, enum meaning meaning, uint64_t value, uint32_t record_type)
 {
-    return field->value &&
-           (is_misc(field) || is_time(field) || context_name(field) || bit_names(field->name));
-}
-
-void print_meaning(struct out *out, const perfdata_field *field, uint32_t record_type)
-{
-    const char *context = context_name(field);
-    const char *const *names = bit_names(field->name);
+    const char *context = meaning == MEANING_FRAME ? context_name(value) : NULL;
     if (context)
         out_str(out, context);
-    else if (names)
-        print_bits(out, field->value, names, "|");
-    else if (is_misc(field))
-        print_misc(out, field->value, record_type);
+    else if (meaning == MEANING_MISC)
+        print_misc(out, value, record_type);
+    else if (meaning == MEANING_TIME)
+        print_seconds(out, value);
+    else if (meaning == MEANING_SAMPLE_TYPE)
+        print_bits(out, value, sample_bits, "|");
     else
-        print_seconds(out, field->value);
+        print_bits(out, value, meaning == MEANING_READ_FORMAT ? read_bits : branch_bits, "|");
 }

@@ -21,10 +21,23 @@ void print_sample_type(struct out *out, uint64_t sample_type, const char *separa
 /* 12.000000345, as `perf script --ns` has it. */
 void print_seconds(struct out *out, uint64_t nanoseconds);
 
-/* Whether print_meaning() has something better than the number to say of this field. */
-bool has_meaning(const perfdata_field *field);
+/* How a field's number can be put better than in digits. */
+enum meaning {
+    MEANING_NONE,
+    MEANING_MISC,
+    MEANING_TIME,
+    MEANING_FRAME,
+    MEANING_SAMPLE_TYPE,
+    MEANING_READ_FORMAT,
+    MEANING_BRANCH_SAMPLE_TYPE
+};
+
+enum meaning meaning_of(const char *field_name);
+
+/* Whether print_meaning() has anything to say of this value. */
+bool has_meaning(enum meaning meaning, uint64_t value);
 
 /* `record_type` decides what the high bits of `misc` mean; it is 0 in a section. */
-void print_meaning(struct out *out, const perfdata_field *field, uint32_t record_type);
+void print_meaning(struct out *out, enum meaning meaning, uint64_t value, uint32_t record_type);
 
 #endif
