@@ -1,0 +1,31 @@
+decode_harness = static_library(
+  'decode-harness',
+  'build.c',
+  'expect.c',
+  dependencies: [perfdata_dep, cmocka_dep],
+)
+
+foreach name : ['records', 'samples', 'features', 'container']
+  test(
+    'decode-' + name,
+    executable(
+      'test_' + name,
+      'test_@0@.c'.format(name),
+      link_with: decode_harness,
+      dependencies: [perfdata_dep, cmocka_dep],
+    ),
+    suite: 'decode',
+  )
+endforeach
+
+if zstd_dep.found()
+  test(
+    'decode-perf-script',
+    python,
+    args: files('test_perf_script.py'),
+    env: test_env,
+    depends: perfdata_exe,
+    suite: ['decode', 'zstd', 'live'],
+    timeout: 120,
+  )
+endif
