@@ -158,9 +158,9 @@ class Targets(RewriteTest):
         self.assert_refused(1, "NEEDS-ATTR-SIZE", "decompress", source, "--target", "perf-6.1")
 
     def test_an_unknown_sample_field_is_refused(self):
-        event = Event(BASIC | S.CODE_PAGE_SIZE)
+        event = Event(BASIC | S.WEIGHT_STRUCT | S.DATA_SRC)
         source = self.save(File(event.run(), [event]))
-        self.assert_refused(1, "NEEDS-SAMPLE-FIELD", "decompress", source, "--target", "perf-6.1")
+        self.assert_refused(1, "NEEDS-SAMPLE-FIELD", "decompress", source, "--target", "perf-5.4")
 
     def test_a_deferred_call_chain_is_not_dropped(self):
         source = self.save(File([*RUN, EVENT.record(22, u64(7, 1, 0x401000))]))
