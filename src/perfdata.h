@@ -3,10 +3,10 @@
  * Ownership  Readers and writers are opaque, and are freed by their close function. Everything
  *            else that the library returns is borrowed. A descriptor or buffer that you pass in
  *            stays yours.
- * Lifetime   A record, and all that is decoded from it, lasts until the next perfdata_next(),
- *            perfdata_check() or perfdata_close() on its reader. Events, features, sections,
- *            findings and the summary last until perfdata_close(), and are updated in place as
- *            reading goes on. Rules and names are static.
+ * Lifetime   A record, and all that is decoded from it, lasts until its reader reads on: the next
+ *            record, a piece of payload, or perfdata_check(). Events, features, sections and
+ *            findings last until perfdata_close(), and are updated in place as reading goes on;
+ *            the summary is updated by each call for it. Rules and names are static.
  * Errors     The library never prints, exits or aborts. What is wrong with a capture, or went
  *            wrong in reading it, is a finding; the findings decide the verdict.
  * Threads    There is no global state. Use a handle from one thread at a time; different handles
@@ -279,6 +279,7 @@ typedef struct perfdata_sample {
     uint64_t data_src, transaction, phys_addr, cgroup, data_page_size, code_page_size;
     const uint8_t *aux;
     size_t aux_size;
+    const perfdata_event *event; /* ignored by the writer */
 } perfdata_sample;
 
 /* ---- Sections and features ---- */
@@ -440,6 +441,9 @@ PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_open_memory(
 /* The next sound record, decompressed and checked, or NULL when there is no more. Records with
  * errors are passed over. NULL does not mean success: ask perfdata_check() for the verdict. */
 PERFDATA_API const perfdata_record *perfdata_next(perfdata_reader *reader);
+
+/* The next SAMPLE, decoded, passing over other records; NULL as for perfdata_next(). */
+PERFDATA_API const perfdata_sample *perfdata_next_sample(perfdata_reader *reader);
 
 /* Check whatever has not been read yet, at full speed, and return the verdict. */
 PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_check(perfdata_reader *reader);

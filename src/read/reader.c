@@ -55,9 +55,18 @@ const perfdata_sample *perfdata_read_sample(perfdata_reader *reader)
         return NULL;
     struct pd_walk walk = pd_record_walk(&reader->catalog, record);
     walk.scratch = reader->scratch;
-    reader->sample = (perfdata_sample){.size = sizeof reader->sample};
+    reader->sample = (perfdata_sample){.size = sizeof reader->sample, .event = record->event};
     pd_walk_record(&walk, record, &reader->sample);
     return walk.failed ? NULL : &reader->sample;
+}
+
+const perfdata_sample *perfdata_next_sample(perfdata_reader *reader)
+{
+    const perfdata_sample *sample = NULL;
+    for (const perfdata_record *record; !sample && (record = perfdata_next(reader));)
+        if (record->type == PERFDATA_RECORD_SAMPLE)
+            sample = perfdata_read_sample(reader);
+    return sample;
 }
 
 size_t perfdata_read_payload(perfdata_reader *reader, const uint8_t **piece)
