@@ -118,6 +118,7 @@ void pd_dialect_from_header(struct pd_context *context, const struct pd_header *
         context->dialect = PD_SIMPLEPERF;
     else if (header->data.offset == PD_FILE_HEADER_SIZE &&
              header->attrs.offset > header->data.offset &&
+             pd_header_has(header, PERFDATA_FEATURE_EVENT_DESC) &&
              !pd_header_has(header, PERFDATA_FEATURE_VERSION))
         context->dialect = PD_LINUX_TRACEPOINTS;
     for (uint32_t bit = 128; bit < PD_FEATURE_BITS; bit++)
