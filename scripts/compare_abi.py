@@ -5,6 +5,7 @@ New functions, new constants and new members at the end of a struct are allowed.
 
 import argparse
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,11 +21,25 @@ def output_of(*command: str | Path, stdin: str = "") -> str:
                           check=True).stdout
 
 
+def defined_structs(description: str) -> dict[str, ElementTree.Element]:
+    return {struct.attrib["name"]: struct
+            for struct in ElementTree.fromstring(description).iter("class-decl") if len(struct)}
+
+
 def describe(library: Path, header: Path) -> str:
-    return output_of("abidw", "--header-file", header, "--drop-private-types",
-                     "--drop-undefined-syms", "--exported-interfaces-only", "--no-architecture",
-                     "--no-corpus-path", "--no-comp-dir-path", "--no-elf-needed", "--no-show-locs",
-                     "--type-id-style", "hash", library)
+    # With --header-file, abidw misses a header that the compiler reached by another path.
+    with tempfile.TemporaryDirectory() as public:
+        shutil.copy(header, public)
+        description = output_of(
+            "abidw", "--headers-dir", public, "--drop-private-types", "--drop-undefined-syms",
+            "--exported-interfaces-only", "--no-architecture", "--no-corpus-path",
+            "--no-comp-dir-path", "--no-elf-needed", "--no-show-locs", "--type-id-style", "hash",
+            library)
+    unseen = set(re.findall(r"struct (\w+) {", header.read_text())) - set(
+        defined_structs(description))
+    if unseen:
+        sys.exit(f"abidw did not describe these structs: {', '.join(sorted(unseen))}")
+    return description
 
 
 def constants(header: Path, scratch: Path) -> str:
@@ -43,11 +58,10 @@ def without_growth(description: str, baseline: Path) -> str:
 
     abidiff's own suppression for members added at the end hides the struct's other changes too.
     """
-    released = {struct.get("name"): struct
-                for struct in ElementTree.parse(baseline).iter("class-decl") if len(struct)}
+    released = defined_structs(baseline.read_text())
     corpus = ElementTree.fromstring(description)
     for struct in corpus.iter("class-decl"):
-        old = released.get(struct.get("name"))
+        old = released.get(struct.attrib["name"])
         if old is not None and len(struct) > len(old) and struct.get("name") not in NEVER_GROW:
             del struct[len(old):]
             struct.set("size-in-bits", old.attrib["size-in-bits"])
