@@ -30,10 +30,14 @@ class CannotTell(Exception):
 
 @dataclass(frozen=True)
 class Content:
-    """What a capture holds. `records` is None where it is not known independently."""
+    """What can be read of a capture. `records` is None where it is not known independently."""
 
     samples: int
     records: Optional[int]
+    whole: bool  # if not, perf may count more, by taking damaged records for sound ones
+
+    def missed(self, found: int, expected: Optional[int]) -> bool:
+        return expected is not None and (found != expected if self.whole else found < expected)
 
 
 def is_pipe(capture: Path) -> bool:
@@ -86,10 +90,10 @@ class Perf:
         if refusal := self._refusal(report):
             return f"perf report: {refusal}"
         samples = counted(report.stdout, "SAMPLE")
-        if samples != content.samples:
+        if content.missed(samples, content.samples):
             return f"perf report: {samples} of {content.samples} samples"
         records = counted(report.stdout, "TOTAL") - counted(report.stdout, "COMPRESSED2?")
-        if content.records not in (None, records) and SKIPPED_TYPE not in report.stderr:
+        if content.missed(records, content.records) and SKIPPED_TYPE not in report.stderr:
             return f"perf report: {records} of {content.records} records"
         if refusal := self._refusal(self._run("script", "-F", "event", *source)):
             return f"perf script: {refusal}"

@@ -28,13 +28,15 @@ def corpus():
         expected = json.loads(path.read_text("utf-8"))
         if not expected.get("options"):
             capture = path.with_name(path.name.removesuffix(".expect.json") + ".data")
-            yield capture, Content(expected["samples"], expected["records"])
+            whole = expected["verdict"] == "valid"
+            yield capture, Content(expected["samples"], expected["records"], whole)
 
 
 def public_samples(folder):
     with open(folder / "MANIFEST.tsv", encoding="utf-8", newline="") as manifest:
         for row in csv.DictReader(manifest, delimiter="\t", quoting=csv.QUOTE_NONE):
-            yield folder / row["file"], Content(int(row["samples"]), None)
+            whole = "valid" in row["verdict"].split("|")
+            yield folder / row["file"], Content(int(row["samples"]), None, whole)
 
 
 def check(release, captures):
@@ -58,7 +60,7 @@ class Targets(unittest.TestCase):
 
     def outcome(self, capture, content, ours):
         """How our answer stands to perf's: a heading for the tally, and any fault."""
-        refused = [finding for finding in ours["findings"] if finding["rule"] == "TARGET-UNREADABLE"]
+        refused = [found for found in ours["findings"] if found["rule"] == "TARGET-UNREADABLE"]
         if ours["verdict"] in ("unsupported", "limit"):
             return "no answer: perfdata does not read it to its end", None
         if bool(refused) == (self.perf.release in ours["readable_by"]):
@@ -73,12 +75,14 @@ class Targets(unittest.TestCase):
             return "both refuse" if refused else "both read", None
         if reason := explanation(self.perf, capture, ours, bool(objection)):
             return f"differs: {reason}", None
-        return "wrong", f"we call it readable; {objection}" if objection else (
-            f"perf reads it; we say: {refused[0]['message']}")
+        if objection:
+            return "wrong", f"we call it readable; {objection}"
+        return "wrong", f"perf reads it; we say: {refused[0]['message']}"
 
     def compare(self, cases):
         captures, contents = zip(*cases)
-        answers = [json.loads(line) for line in check(self.perf.release, captures).stdout.splitlines()]
+        lines = check(self.perf.release, captures).stdout.splitlines()
+        answers = [json.loads(line) for line in lines]
         self.assertEqual([answer["path"] for answer in answers], [str(path) for path in captures])
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             outcomes = list(pool.map(self.outcome, captures, contents, answers))
