@@ -46,11 +46,12 @@ static bool add_padded(struct pd_rewrite *rewrite, const perfdata_record *record
 }
 
 /* Whether the samples mean the same to the target without this record that it cannot read. */
-static bool is_dispensable(const struct pd_rewrite *rewrite, uint32_t type)
+static bool is_dispensable(const struct pd_rewrite *rewrite, const perfdata_record *record)
 {
-    if (type == RECORD_CALLCHAIN_DEFERRED || type == RECORD_AUXTRACE_INFO ||
-        type == PERFDATA_RECORD_AUXTRACE || type == PERFDATA_RECORD_HEADER_TRACING_DATA ||
-        type == PD_SIMPLEPERF_SPLIT || type == PD_SIMPLEPERF_SPLIT_END)
+    uint32_t type = record->type;
+    if (record->payload_size || type == RECORD_CALLCHAIN_DEFERRED || type == RECORD_AUXTRACE_INFO ||
+        type == PD_SIMPLEPERF_SPLIT || type == PD_SIMPLEPERF_SPLIT_END ||
+        (type == PD_SIMPLEPERF_EVENT_ID && pd_event_count(rewrite->writer) > 1))
         return false;
     return type >= PD_FIRST_USER_TYPE || refused_for(rewrite, PD_NEEDS_RECORD_TYPE) ||
            refused_for(rewrite, PD_RECORD_UNKNOWN_KERNEL);
@@ -70,7 +71,7 @@ bool pd_offer_record(struct pd_rewrite *rewrite, const perfdata_record *record)
     if (failure->rule->severity == PERFDATA_ERROR && rewrite->repair)
         pd_note_records(rewrite, PERFDATA_LOST, record->type, failure->rule,
                         failure->rule->headline);
-    else if (rewrite->writer->guard.blocked_target && is_dispensable(rewrite, record->type))
+    else if (rewrite->writer->guard.blocked_target && is_dispensable(rewrite, record))
         pd_note_records(rewrite, PERFDATA_DROPPED, record->type, failure->rule,
                         "the target cannot read or skip that");
     else

@@ -149,6 +149,12 @@ static bool copy_file_feature(struct pd_rewrite *rewrite, const perfdata_section
     if (is_about_storage(section->number) ||
         (rewrite->writer->pipe && is_record_in_pipes(section->number)))
         return true;
+    if (section->number == PD_FEATURE_BRANCH_STACK && rewrite->writer->options.target &&
+        !pd_samples_branches(rewrite->writer)) {
+        pd_note(&rewrite->ledger, PERFDATA_DROPPED, &pd_rules[PD_NEEDS_FEATURE],
+                "feature 15, BRANCH_STACK: no event samples branches");
+        return true;
+    }
     if (section->number == FEATURE_SAMPLE_TIME && rewrite->reader->series) {
         pd_note(&rewrite->ledger, PERFDATA_DROPPED, NULL,
                 "feature 21, SAMPLE_TIME: it describes only the first of the files");
@@ -197,10 +203,9 @@ bool pd_copy_header(struct pd_rewrite *rewrite)
     for (size_t i = 0; (section = perfdata_section_at(rewrite->reader, i)); i++)
         if (!copy_other_section(rewrite, section))
             return false;
-    if (!rewrite->repair || pd_has_own_tools(rewrite))
-        return true;
-    rewrite->features_lost = !any_feature || pd_input_breaks(rewrite, PD_FEATURE_CUT);
-    return pd_rebuild_tracing_data(rewrite);
+    bool restores = rewrite->repair && !pd_has_own_tools(rewrite);
+    rewrite->features_lost = restores && (!any_feature || pd_input_breaks(rewrite, PD_FEATURE_CUT));
+    return !(restores || rewrite->writer->options.target) || pd_rebuild_tracing_data(rewrite);
 }
 
 /* ---- A pipe's records ---- */

@@ -120,6 +120,14 @@ static bool rebuild_cpu_count(struct pd_rewrite *rewrite)
     return pd_add_built_feature(rewrite->writer, PERFDATA_FEATURE_NRCPUS, &feature);
 }
 
+bool pd_samples_branches(const perfdata_writer *writer)
+{
+    for (size_t i = 0; i < pd_event_count(writer); i++)
+        if (pd_event_of(writer, i)->attr->sample_type & PERFDATA_SAMPLE_BRANCH_STACK)
+            return true;
+    return false;
+}
+
 static bool raise_flag(perfdata_writer *writer, uint32_t bit, bool applies)
 {
     return !applies || pd_has_feature(writer, bit) || pd_add_feature(writer, bit, NULL, 0);
@@ -132,11 +140,8 @@ bool pd_rebuild_features(struct pd_rewrite *rewrite)
         !(rewrite->from_pipe || rewrite->features_lost))
         return true;
     /* These three only repeat what the attrs and records say; perf's pipes never hold them. */
-    bool branches = false;
-    for (size_t i = 0; i < pd_event_count(writer); i++)
-        branches |= (pd_event_of(writer, i)->attr->sample_type & PERFDATA_SAMPLE_BRANCH_STACK) != 0;
     writer->wants_index |= rewrite->saw_aux;
-    return raise_flag(writer, PD_FEATURE_BRANCH_STACK, branches) &&
+    return raise_flag(writer, PD_FEATURE_BRANCH_STACK, pd_samples_branches(writer)) &&
            raise_flag(writer, PD_FEATURE_STAT, rewrite->saw_stat) && rebuild_cpu_count(rewrite) &&
            pd_rebuild_tracing_data(rewrite);
 }

@@ -114,6 +114,13 @@ static void note_outcome(struct pd_rewrite *rewrite)
     if (rewrite->merging)
         pd_note(&rewrite->ledger, PERFDATA_CHANGED, NULL,
                 "the directory's files were merged in time order, with FINISHED_ROUND marks");
+    if (rewrite->reader->series)
+        pd_note(&rewrite->ledger, PERFDATA_DROPPED, NULL,
+                "the features of all files but the first, build ids included");
+    if (writer->options.level && writer->guard.catalog.cannot_decompress)
+        pd_note(&rewrite->ledger, PERFDATA_CHANGED, &pd_rules[PD_NEEDS_FEATURE],
+                "some releases of perf stop at a feature before COMPRESSED, so cannot unpack this; "
+                "name one as the target to drop that feature");
     if (pd_needs_hostname(writer))
         pd_note(&rewrite->ledger, PERFDATA_ASSUMED, NULL,
                 "an empty HOSTNAME, by which perf tells the byte order of the feature bits");
@@ -160,7 +167,10 @@ perfdata_status perfdata_rewrite(perfdata_reader *reader, perfdata_writer *write
         .repair = ours.flags & PERFDATA_REWRITE_REPAIR,
     };
     bool done = run(&rewrite);
-    writer->failure.fatal |= !done; /* half a copy must not be finished */
+    if (done)
+        writer->failure = (struct pd_failure){0}; /* what it refused is in the report */
+    else
+        writer->failure.fatal = true; /* half a copy must not be finished */
     perfdata_status status = pd_writer_status(writer, done);
     if (done)
         pd_ledger_deliver(&rewrite.ledger, &ours);

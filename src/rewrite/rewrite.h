@@ -60,6 +60,8 @@ void pd_drop_split_pieces(struct pd_rewrite *rewrite);
 /* Learn from a record what pd_rebuild_features() needs. */
 void pd_observe_record(struct pd_rewrite *rewrite, const perfdata_record *record);
 
+bool pd_samples_branches(const perfdata_writer *writer);
+
 /* Stand in for missing features that perf needs. */
 bool pd_rebuild_tracing_data(struct pd_rewrite *rewrite);
 bool pd_rebuild_features(struct pd_rewrite *rewrite);

@@ -118,7 +118,8 @@ static bool end_file(perfdata_writer *writer)
 {
     struct pd_sink *sink = &writer->sink;
     uint64_t data_size = pd_sink_offset(sink) - writer->data_offset;
-    if (!pd_add_own_features(writer) || !emit_features(writer) || !emit_late_events(writer))
+    if (!pd_add_own_features(writer) || !pd_guard_all_features(&writer->guard) ||
+        !emit_features(writer) || !emit_late_events(writer))
         return false;
     struct pd_range event_types = {0, writer->event_types.size};
     if (event_types.size)

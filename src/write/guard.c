@@ -1,9 +1,8 @@
 #include "write/guard.h"
 
+#include "check/support.h"
 #include "format/features.h"
 #include "format/records.h"
-
-#include <stdio.h>
 
 static const perfdata_location nowhere = {0};
 
@@ -11,6 +10,7 @@ void pd_guard_init(struct pd_guard *guard, const perfdata_write_options *options
                    struct pd_failure *failure)
 {
     guard->failure = failure;
+    guard->compresses = options->level > 0;
     guard->report.strict = options->flags & PERFDATA_WRITE_STRICT;
     guard->report.target = options->target;
     pd_budget_init(&guard->budget, UINT64_MAX);
@@ -21,11 +21,11 @@ void pd_guard_init(struct pd_guard *guard, const perfdata_write_options *options
         .catalog = &guard->catalog, .report = &guard->report, .adds_to_catalog = true};
 }
 
-static const perfdata_finding *obstacle_to_target(const struct pd_report *report)
+static const perfdata_rule *obstacle_to_target(const struct pd_report *report)
 {
     for (size_t i = 0; i < report->count; i++)
         if (pd_releases_has(report->findings[i].blocks, report->target))
-            return &report->findings[i].public;
+            return report->findings[i].public.rule;
     return NULL;
 }
 
@@ -34,15 +34,14 @@ static bool refuse(struct pd_guard *guard)
 {
     struct pd_report *report = &guard->report;
     const perfdata_finding *cause = pd_report_cause(report);
-    char preface[48] = "";
     guard->blocked_target = cause->rule == &pd_rules[PD_TARGET_UNREADABLE];
     if (guard->blocked_target) {
-        cause = obstacle_to_target(report);
-        (void)snprintf(preface, sizeof preface,
-                       "perf %u.%u could not read the output: ", (unsigned)(report->target / 256),
-                       (unsigned)(report->target % 256));
+        pd_refuse(guard->failure, report->verdict, "the capture would not suit its target: %s",
+                  cause->message);
+        guard->failure->rule = obstacle_to_target(report);
+    } else {
+        pd_refuse_finding(guard->failure, report->verdict, "", cause);
     }
-    pd_refuse_finding(guard->failure, report->verdict, preface, cause);
     guard->failure->fatal |= report->verdict == PERFDATA_LIMIT;
     guard->has_unlisted_ids |= !report->strict && report->slot[PD_RECORD_ID_UNLISTED];
     pd_report_clear(report);
@@ -139,6 +138,14 @@ static bool changes_layouts(const struct pd_guard *guard, const struct pd_catalo
     return guard->depends_on_dialect && catalog->context.dialect != before->context.dialect;
 }
 
+static void check_way_to_compressed(struct pd_guard *guard)
+{
+    if (guard->compresses && guard->catalog.cannot_decompress)
+        pd_report_at(&guard->report, PD_NEEDS_FEATURE,
+                     (struct pd_site){.blocks = guard->catalog.cannot_decompress},
+                     "perf gives up on a feature that comes before COMPRESSED");
+}
+
 bool pd_guard_feature(struct pd_guard *guard, uint32_t bit, const uint8_t *bytes, size_t size)
 {
     struct pd_catalog *catalog = &guard->catalog;
@@ -150,6 +157,7 @@ bool pd_guard_feature(struct pd_guard *guard, uint32_t bit, const uint8_t *bytes
         section->public.bytes = size ? memcpy(section->storage, bytes, size) : section->storage;
         pd_catalog_add_feature(catalog, section);
     }
+    check_way_to_compressed(guard);
     return (approve(guard) &&
             (!changes_layouts(guard, &before, bit) || refuse_as_late(guard, "feature"))) ||
            undo(guard, &before);
@@ -233,6 +241,13 @@ bool pd_guard_record(struct pd_guard *guard, const uint8_t *bytes, size_t size,
 bool pd_guard_carrier(struct pd_guard *guard, uint32_t type)
 {
     pd_check_type_support(&guard->checker, &(perfdata_record){.type = type});
+    return approve(guard);
+}
+
+bool pd_guard_all_features(struct pd_guard *guard)
+{
+    pd_check_feature_support(&guard->catalog);
+    check_way_to_compressed(guard);
     return approve(guard);
 }
 

@@ -11,6 +11,7 @@ struct pd_guard {
     struct pd_report report;
     struct pd_catalog catalog; /* the writer's only copy of its events and features */
     struct pd_checker checker;
+    bool compresses;
     bool blocked_target; /* the last refusal was only for the target's sake */
 
     /* A file's header applies to all its records, so it may grow only in ways that leave those
@@ -34,6 +35,9 @@ bool pd_guard_carrier(struct pd_guard *guard, uint32_t type);
 
 /* Check the events and features against each other. The first record does so too. */
 bool pd_guard_settle(struct pd_guard *guard);
+
+/* Whether a file may have just the features that it now has. */
+bool pd_guard_all_features(struct pd_guard *guard);
 
 /* Whether the capture may end here. */
 bool pd_guard_finish(struct pd_guard *guard);

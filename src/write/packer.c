@@ -52,11 +52,13 @@ static bool start_batch(struct pd_packer *packer)
     return packer->filling || pd_fail_memory(packer->sink->failure);
 }
 
-static void submit(struct pd_packer *packer)
+bool pd_packer_end_frame(struct pd_packer *packer)
 {
-    if (packer->filling)
-        pd_pool_submit(packer->pool);
+    if (!packer->filling)
+        return true;
+    pd_pool_submit(packer->pool);
     packer->filling = NULL;
+    return collect(packer, false);
 }
 
 bool pd_packer_add_slowly(struct pd_packer *packer, enum pd_run_kind kind, const uint8_t *bytes,
@@ -70,19 +72,15 @@ bool pd_packer_add_slowly(struct pd_packer *packer, enum pd_run_kind kind, const
         size_t part = pd_batch_add(packer->filling, &packer->packing, kind, bytes, size);
         bytes += part;
         size -= part;
-        if (pd_batch_is_full(packer->filling, &packer->packing)) {
-            submit(packer);
-            if (!collect(packer, false))
-                return false;
-        }
+        if (pd_batch_is_full(packer->filling, &packer->packing) && !pd_packer_end_frame(packer))
+            return false;
     }
     return true;
 }
 
 bool pd_packer_drain(struct pd_packer *packer)
 {
-    submit(packer);
-    return !packer->pool || collect(packer, true);
+    return pd_packer_end_frame(packer) && (!packer->pool || collect(packer, true));
 }
 
 void pd_packer_close(struct pd_packer *packer)

@@ -28,6 +28,9 @@ static inline bool pd_packer_add(struct pd_packer *packer, enum pd_run_kind kind
     return pd_packer_add_slowly(packer, kind, bytes, size);
 }
 
+/* Close the open frame, if there is one. */
+bool pd_packer_end_frame(struct pd_packer *packer);
+
 /* Close the open frame, and put everything in the sink. */
 bool pd_packer_drain(struct pd_packer *packer);
 void pd_packer_close(struct pd_packer *packer);

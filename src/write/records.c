@@ -43,7 +43,8 @@ bool pd_add_record(perfdata_writer *writer, const uint8_t *bytes, size_t size)
     bool ready =
         writer->has_data ||
         (extends_header(writer, bytes, type) ? pd_start_container(writer) : pd_begin_data(writer));
-    if (!ready)
+    /* A repair holds a frame's records back until its checksum, which it cannot do to a payload. */
+    if (!ready || (payload_size && !pd_packer_end_frame(&writer->packer)))
         return false;
     writer->payload_left = payload_size;
     writer->written.records++;

@@ -20,7 +20,8 @@ struct draft {
 
 static bool misuse(perfdata_writer *writer, const char *message)
 {
-    return pd_refuse(&writer->failure, PERFDATA_MISUSE, "%s", message);
+    pd_misuse(writer, message);
+    return false;
 }
 
 static bool names_another_event(const struct pd_catalog *catalog, uint64_t id, size_t index)

@@ -32,8 +32,8 @@ class EveryCapture(RewriteTest):
         packed = self.rewrite("compress", path, *form, *options)
         return self.parse("decompress", packed, *form)
 
-    def assert_all_valid(self, outputs):
-        lines = run("check", "--json", *outputs).stdout.splitlines()
+    def assert_all_valid(self, outputs, *options):
+        lines = run("check", "--json", *options, *outputs).stdout.splitlines()
         self.assertEqual(len(lines), len(outputs))
         for verdict in map(json.loads, lines):
             with self.subTest(outputs[Path(verdict["path"])]):
@@ -75,6 +75,17 @@ class EveryCapture(RewriteTest):
                     saved = Parsed(output.read_bytes()).tally().samples
                     self.assertEqual(saved, expected["samples"])
         self.assert_all_valid(outputs)
+
+    def test_a_target_reads_the_output_or_nothing_is_written(self):
+        outputs = {}
+        for path, expected in cases("valid"):
+            output = self.fresh()
+            done = run("compress", path, "--target", "perf-6.1", "-o", output, "--no-sync")
+            self.assertEqual(output.exists(), done.returncode == 0, path)
+            if done.returncode == 0:
+                outputs[output] = path.name
+        self.assertGreater(len(outputs), 0.8 * self.count)
+        self.assert_all_valid(outputs, "--target", "perf-6.1")
 
     def test_what_cannot_be_read_is_not_repaired(self):
         for path, expected in cases(*UNREAD):

@@ -97,7 +97,8 @@ class Output(RewriteTest):
         reading, writing = os.pipe()
         os.close(reading)
         self.addCleanup(os.close, writing)
-        self.assert_fails(run("decompress", self.source, "-o", "-", stdout=writing), 6, "Broken pipe")
+        done = run("decompress", self.source, "-o", "-", stdout=writing)
+        self.assert_fails(done, 6, "Broken pipe")
 
     def test_a_signal_leaves_nothing(self):
         for number in (signal.SIGTERM, signal.SIGHUP):

@@ -64,8 +64,8 @@ class Containers(RewriteTest):
         items = [*FIRST.samples(1, 2), late.header_record(), late.sample(3)]
         output = self.rewrite("decompress", self.save(Pipe(items, [FIRST])))
         self.assertEqual(self.assert_valid(output, "--strict")["samples"], 3)
-        self.assertEqual(Parsed(output.read_bytes()).attrs,
-                         [pack(event.attr(), "little") for event in (replace(FIRST, size=128), late)])
+        attrs = [pack(event.attr(), "little") for event in (replace(FIRST, size=128), late)]
+        self.assertEqual(Parsed(output.read_bytes()).attrs, attrs)
 
     def test_a_late_event_that_would_confuse_earlier_samples_is_refused(self):
         items = [*EVENT.samples(1, 2), SECOND.header_record()]
@@ -119,7 +119,8 @@ class Compression(RewriteTest):
             self.assertTrue(all(start[4] & 4 for start in starts), "a frame has no checksum")
 
     def test_type_83_is_aligned(self):
-        output = self.rewrite("compress", self.save(File(mixed_samples(300), [RAW])), "--compressed2")
+        source = self.save(File(mixed_samples(300), [RAW]))
+        output = self.rewrite("compress", source, "--compressed2")
         self.assert_valid(output, "--strict", "--target", "perf-7.4")
         self.assertEqual(set(Parsed(output.read_bytes()).types()), {83})
 
@@ -163,8 +164,8 @@ class Targets(RewriteTest):
         self.assert_refused(1, "NEEDS-SAMPLE-FIELD", "decompress", source, "--target", "perf-5.4")
 
     def test_a_deferred_call_chain_is_not_dropped(self):
-        source = self.save(File([*RUN, EVENT.record(22, u64(7, 1, 0x401000))]))
-        self.assert_refused(1, "NEEDS-RECORD-TYPE", "decompress", source, "--target", "perf-6.1")
+        source = self.save(File([*RUN, Record(82), EVENT.record(22, u64(7, 1, 0x401000))]))
+        self.assert_refused(1, "CALLCHAIN_DEFERRED", "decompress", source, "--target", "perf-6.1")
 
     def test_records_that_the_target_cannot_skip_are_dropped_and_listed(self):
         output = self.retarget(File([Record(99, u64(1)), *RUN, Record(40, u64(1))]), "perf-6.1")
@@ -198,7 +199,8 @@ class Repair(RewriteTest):
                 if start + sum(map(len, items[:n + 1])) <= length))
 
     def test_a_killed_recording_gets_what_perf_needs(self):
-        event = Event(BASIC | S.CPU | S.RAW, at={0: [u32(2, 112), u64(316, 1, BASIC | S.CPU | S.RAW, 4)]})
+        fields = BASIC | S.CPU | S.RAW
+        event = Event(fields, at={0: [u32(2, 112), u64(316, 1, fields, 4)]})  # tracepoint 316
         image = File(event.run(), [event]).build()
         content = bytearray(image.content()[:image.locate("data end").offset])
         content[48:56] = bytes(8)
@@ -213,7 +215,8 @@ class Repair(RewriteTest):
     def test_the_gaps_in_a_build_id_table_are_closed(self):
         entries = [build_id(text(name, 64), record_type=0) for name in ("/a", "/b")]
         source = self.save(File(features={F.BUILD_ID: [[e.fields(), bytes(36)] for e in entries]}))
-        self.assertEqual(self.parse("repair", source).features[F.BUILD_ID], b"".join(stored(entries)))
+        saved = self.parse("repair", source)
+        self.assertEqual(saved.features[F.BUILD_ID], b"".join(stored(entries)))
 
     @needs_zstd
     def test_damage_costs_only_its_frame(self):
@@ -226,6 +229,12 @@ class Repair(RewriteTest):
         saved = self.parse("repair", self.save(bytes(content)))
         self.assertEqual(saved.of_type(9), stored(samples[:30] + samples[40:]))
         self.assertIn("lost", self.report)
+
+    @needs_zstd
+    def test_a_payload_keeps_its_place_among_compressed_records(self):
+        items = [*RUN, auxtrace(24), *EVENT.samples(4, 5)]
+        saved = self.parse("repair", self.rewrite("compress", self.save(File(items))))
+        self.assertEqual([record[2] for record in saved.records], stored(items))
 
     @needs_zstd
     def test_the_defects_of_type_83_lose_nothing(self):
