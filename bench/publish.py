@@ -13,6 +13,7 @@ from suites import CHECK, SUITES
 
 PAGES = ("docs/performance.md", "README.md")
 CHART = "docs/performance.svg"
+CHART_TEXT = "Time and peak memory of perfdata, libzstd alone and perf on three shapes of capture"
 BLOCK = re.compile(r"(<!-- bench: (\w+) -->\n).*?(<!-- end -->)", re.S)
 
 
@@ -42,7 +43,8 @@ def publish(run: Run, root: Path) -> None:
                          "failures, can be published")
     blocks = {"headline": _headline(run), "machine": tables.machine(run),
               "inputs": tables.inputs(run), "targets": tables.targets(run),
-              "details": tables.details(run)}
+              "details": tables.details(run),
+              "chart": f"![{CHART_TEXT}]({Path(CHART).name})"}
     for page in (root / name for name in PAGES):
         if page.exists():
             page.write_text(BLOCK.sub(lambda found: f"{found[1]}{blocks[found[2]]}\n{found[3]}",

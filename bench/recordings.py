@@ -92,8 +92,11 @@ def workload_command(seconds: float = 0.05, random_stack: bool = False) -> list[
 def record_command(output: Path, options: Sequence[str] = (), seconds: float = 0.05,
                    random_stack: bool = False) -> list[str]:
     """The command that record() runs, for a caller that wants to interrupt it. Give it env={}."""
+    # Some kernels refuse an ordinary user's call chains unless their kernel part is excluded.
+    user_chains = os.geteuid() != 0 and ("-g" in options or "--call-graph" in options)
     return _perf_command(
         "record", "--no-buildid-cache", "--no-bpf-event",
+        *(["--user-callchains"] if user_chains else []),
         *([] if "-e" in options else ["-e", "cpu-clock"]),
         *([] if "-o" in options else ["-o", str(output)]),
         *options, "--", *workload_command(seconds, random_stack))

@@ -26,7 +26,6 @@ from results import Comparison, Input, Run
 from suites import SUITES, NotApplicable, Subject
 
 TARGET_CORES = 2
-SWEPT_SHAPE = "call-chains"
 
 
 def positive(text: str) -> int:
@@ -106,7 +105,7 @@ def chosen_suites(arguments: argparse.Namespace, subject: str) -> list[str]:
         return [name for name in SUITES if name in arguments.only]
     if arguments.captures:
         return ["check", "frames", "directory"]
-    return [name for name, suite in SUITES.items() if suite.targets or subject == SWEPT_SHAPE]
+    return [name for name, suite in SUITES.items() if subject in suite.shapes]
 
 
 def compare(suite: str, subject: Subject, runs: Optional[int]) -> Comparison:

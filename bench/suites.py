@@ -7,7 +7,7 @@ from typing import Optional, Union
 
 import contenders
 from contenders import LIBZSTD, PERF_DUMP, PERF_STATS, Contender
-from inputs import Capture, Generated, Given, survey
+from inputs import SHAPES, Capture, Generated, Given, survey
 from programs import Word, output_of, perfdata
 from results import Comparison, Outcome
 
@@ -196,6 +196,7 @@ class Suite:
     title: str
     entrants: Callable[[Subject], Field]
     targets: tuple[Target, ...] = ()
+    shapes: tuple[str, ...] = tuple(SHAPES)  # those that it runs on unless asked for by name
 
 
 SUITES = {
@@ -221,8 +222,8 @@ SUITES = {
         Target("more memory at ten times the size", 1, "MiB", CHECK, CHECK_TENTH),)),
     "sort": Suite("Sorting by time", sort, (
         Target("memory of sorting a file", 48, "MiB", SORT_FILE),
-        Target("memory of sorting a directory", 48, "MiB", SORT_DIRECTORY))),
-    "level": Suite("Sweep of the level", level),
-    "frame-size": Suite("Sweep of the frame size", frame_size),
-    "threads": Suite("Sweep of the threads", threads),
+        Target("memory of sorting a directory", 48, "MiB", SORT_DIRECTORY)), shapes=("stacks",)),
+    "level": Suite("Sweep of the level", level, shapes=("call-chains",)),
+    "frame-size": Suite("Sweep of the frame size", frame_size, shapes=("call-chains",)),
+    "threads": Suite("Sweep of the threads", threads, shapes=("call-chains",)),
 }

@@ -57,7 +57,7 @@ class Tools(InFolder):
     def test_synthetic_inputs_are_valid_and_like_perfs(self):
         for shape in SHAPES:
             for form, frames in [("file", 1), ("directory", 2)]:
-                with self.subTest(shape=shape, form=form), contextlib.redirect_stderr(io.StringIO()):
+                with self.subTest((shape, form)), contextlib.redirect_stderr(io.StringIO()):
                     made = Generated(shape, self.folder, synthetic=True, small=True).get(form)
                     report = json.loads(output_of(perfdata("check", "--json", "--strict",
                                                            made.path)))
