@@ -10,6 +10,7 @@ subdir('check')
 subdir('read')
 subdir('write')
 subdir('rewrite')
+subdir('capture')
 subdir('cli')
 
 lib_deps = [threads_dep, zstd_dep]

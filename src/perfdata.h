@@ -694,6 +694,46 @@ typedef struct perfdata_rewrite_options {
 PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_rewrite(
     perfdata_reader *reader, perfdata_writer *writer, const perfdata_rewrite_options *options);
 
+/* ---- Capturing ---- */
+
+/* Bits of perfdata_capture_options.flags. */
+enum {
+    /* Add each sample's call chain, which the kernel finds through frame pointers. */
+    PERFDATA_CAPTURE_CALLCHAINS = 1 << 0
+};
+
+#define PERFDATA_DEFAULT_FREQUENCY 4000
+
+typedef struct perfdata_capture_options {
+    uint64_t size;
+    uint32_t flags;     /* PERFDATA_CAPTURE_* */
+    uint32_t frequency; /* samples a second; lowered to the kernel's limit */
+    /* Called once all is set up: let the process exec now. Return false to give up. */
+    bool (*on_ready)(void *user);
+    /* Called about ten times a second, and after a signal. Return false to stop. May be NULL. */
+    bool (*keep_going)(void *user);
+    void *user;
+} perfdata_capture_options;
+
+/* How a capture went. Set `size` before the call. */
+typedef struct perfdata_captured {
+    uint64_t size;
+    uint64_t lost;   /* samples and other records that the kernel dropped */
+    char error[512]; /* why it failed and what to do, in one line, or "" */
+    char event[24];  /* "cycles" or "cpu-clock"; with ":u" if only user space may be sampled */
+    uint64_t frequency;
+} perfdata_captured;
+
+/* Sample a process, with its threads and children, from its next exec until they have all ended or
+ * keep_going() says stop. This adds one event and its records to a writer that has no event yet and
+ * is in the host's byte order, and flushes it twice a second. Finishing it is up to you.
+ *
+ * Fails with PERFDATA_UNSUPPORTED except on Linux, and with PERFDATA_IO if the kernel refuses. If
+ * on_ready() gives up, no record is written and the result is PERFDATA_OK. */
+PERFDATA_API PERFDATA_MUST_CHECK perfdata_status
+perfdata_capture(perfdata_writer *writer, int32_t pid, const perfdata_capture_options *options,
+                 perfdata_captured *captured);
+
 #ifdef __cplusplus
 }
 #endif

@@ -10,16 +10,11 @@ extern const struct cli_command dump_command;
 extern const struct cli_command decompress_command;
 extern const struct cli_command compress_command;
 extern const struct cli_command repair_command;
+extern const struct cli_command record_command;
 
 static const struct cli_command *const commands[] = {
-    &check_command,
-    &explain_command,
-    &info_command,
-    &dump_command,
-    &decompress_command,
-    &compress_command,
-    &repair_command,
-    NULL,
+    &check_command,    &explain_command, &info_command,   &dump_command, &decompress_command,
+    &compress_command, &repair_command,  &record_command, NULL,
 };
 
 static void print_help(FILE *stream)

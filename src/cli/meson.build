@@ -1,5 +1,6 @@
 cli_sources += files(
   'check.c',
+  'child.c',
   'cli.c',
   'dump.c',
   'dump_filter.c',
@@ -19,6 +20,7 @@ cli_sources += files(
   'names.c',
   'output.c',
   'progress.c',
+  'record.c',
   'sections.c',
 )
 cli_sources += files('compress.c', 'decompress.c', 'placement.c', 'repair.c', 'rewriting.c')
