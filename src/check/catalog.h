@@ -79,7 +79,7 @@ bool pd_catalog_add_id(struct pd_catalog *catalog, uint64_t id, size_t event,
                        const perfdata_location *location);
 
 /* The first name that an event is given stays. */
-void pd_catalog_name_event(struct pd_catalog *catalog, size_t event, const uint8_t *name,
+void pd_catalog_name_event(struct pd_catalog *catalog, size_t index, const uint8_t *name,
                            size_t size);
 
 /* Check a section's bytes as a feature, and let it take effect unless it is broken. */

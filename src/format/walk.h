@@ -138,6 +138,6 @@ struct pd_search {
     bool found;
     perfdata_field field;
 };
-void pd_search_visitor(void *search, const perfdata_field *field);
+void pd_search_visitor(void *user, const perfdata_field *field);
 
 #endif

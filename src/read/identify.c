@@ -132,7 +132,8 @@ bool pd_find_magic(struct pd_source *source, struct pd_report *report, const cha
     return true;
 }
 
-bool pd_skip_text(struct pd_source *source, struct pd_report *report, const char *file)
+bool pd_skip_text(struct pd_source *source, struct pd_report *report, const char *file,
+                  bool big_endian)
 {
     const uint8_t *bytes;
     if (pd_source_held(source, &bytes) < 4 || text_length(bytes, 4, false) < 4)
@@ -147,7 +148,7 @@ bool pd_skip_text(struct pd_source *source, struct pd_report *report, const char
         length += text_length(bytes + length, size - length, false);
     }
     /* The type of a little-endian record that follows can itself look like text. */
-    if (length + 1 <= size && bytes[length] == 0 && bytes[length - 2] == '\n')
+    if (!big_endian && length < size && bytes[length] == 0 && bytes[length - 2] == '\n')
         length--;
     if (length < size && bytes[length - 1] != '\n')
         return false;

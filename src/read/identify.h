@@ -10,6 +10,7 @@ bool pd_find_magic(struct pd_source *source, struct pd_report *report, const cha
                    bool *big_endian);
 
 /* Report and skip text that stands where a record of a pipe should. Returns whether there was. */
-bool pd_skip_text(struct pd_source *source, struct pd_report *report, const char *file);
+bool pd_skip_text(struct pd_source *source, struct pd_report *report, const char *file,
+                  bool big_endian);
 
 #endif

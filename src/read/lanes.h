@@ -19,12 +19,12 @@ struct pd_lanes *pd_lanes_start(const struct pd_outer *outer, uint32_t threads,
 
 /* The reader has come to the compressed record at `offset`. False if the scout saw another there.
  */
-bool pd_lanes_feed(struct pd_lanes *lanes, uint64_t offset, const struct pd_packed *packed);
+bool pd_lanes_feed(struct pd_lanes *all, uint64_t offset, const struct pd_packed *packed);
 
 /* As pd_decode(). The bytes last until the next call. */
-struct pd_decoded pd_lanes_decode(struct pd_lanes *lanes);
+struct pd_decoded pd_lanes_decode(struct pd_lanes *all);
 
 /* Returns NULL, or libzstd's complaint. */
-const char *pd_lanes_stop(struct pd_lanes *lanes);
+const char *pd_lanes_stop(struct pd_lanes *all);
 
 #endif

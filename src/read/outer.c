@@ -245,7 +245,8 @@ bool pd_outer_next(struct pd_outer *outer, perfdata_record *record, struct pd_pa
     const uint8_t *bytes;
     do {
         pd_source_peek(outer->source, PD_RECORD_HEADER_SIZE, &bytes);
-    } while (outer->is_pipe && pd_skip_text(outer->source, outer->report, outer->file));
+    } while (outer->is_pipe &&
+             pd_skip_text(outer->source, outer->report, outer->file, outer->context->big_endian));
     size_t held = pd_source_held(outer->source, &bytes);
 
     record->location.offset = outer->source->position;

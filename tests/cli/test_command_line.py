@@ -81,7 +81,8 @@ class Check(InFolder):
         (self.folder / "empty").mkdir()
         missing = run("check", "missing", cwd=self.folder)
         self.assertEqual((missing.returncode, missing.stdout, missing.stderr),
-                         (6, b"", b"perfdata: missing: cannot open it: No such file or directory\n"))
+                         (6, b"",
+                          b"perfdata: missing: cannot open it: No such file or directory\n"))
         for name, words in ("notes", b"text, not a capture"), ("empty", b"no file named `data`"):
             result = run("check", name, cwd=self.folder)
             self.assertEqual(result.returncode, 1)

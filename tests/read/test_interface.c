@@ -166,6 +166,32 @@ static void a_payload_comes_in_bounded_pieces(void **state)
     free(pipe.data);
 }
 
+/* SAMPLE's type is a tab, so text must not be taken to run into the record after it. */
+static void text_ends_where_the_next_record_starts(void **state)
+{
+    (void)state;
+    static const char *const files[] = {"valid/twin--pipe-little-plain.data",
+                                        "valid/twin--pipe-big-plain.data"};
+    for (size_t i = 0; i < 2; i++) {
+        struct bytes clean = load_corpus_file(files[i]);
+        struct bytes noisy = {0};
+        struct transcript whole = read_memory(&clean, clean.size, (perfdata_read_options){0});
+        size_t at = 0;
+        for (size_t n = 0; n < whole.count; at = (size_t)whole.lines[n++].end) {
+            put(&noisy, clean.data + at, (size_t)whole.lines[n].end - at);
+            put(&noisy, "Warning:\n\n", 10);
+        }
+        struct transcript read = read_memory(&noisy, noisy.size, (perfdata_read_options){0});
+        assert_int_equal(read.verdict, PERFDATA_OK);
+        assert_int_equal(read.count, whole.count);
+        assert_prefix(&read, &whole);
+        free(read.lines);
+        free(whole.lines);
+        free(noisy.data);
+        free(clean.data);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +201,7 @@ int main(void)
         cmocka_unit_test(a_descriptor_is_read_from_its_position_and_left_open),
         cmocka_unit_test(repeats_fold_and_reading_goes_on),
         cmocka_unit_test(a_payload_comes_in_bounded_pieces),
+        cmocka_unit_test(text_ends_where_the_next_record_starts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
