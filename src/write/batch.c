@@ -50,10 +50,11 @@ void pd_batch_free(struct pd_batch *batch)
 
 static struct pd_run *run_for(struct pd_batch *batch, enum pd_run_kind kind, size_t size)
 {
-    struct pd_run *last = batch->run_count ? &batch->runs[batch->run_count - 1] : NULL;
-    if (last && last->kind == kind && kind != PD_RUN_INDEXED &&
-        (kind != PD_RUN_INNER || last->size + size <= SAFE_RUN))
-        return last;
+    if (batch->run_count > 0 && kind != PD_RUN_INDEXED) {
+        struct pd_run *last = &batch->runs[batch->run_count - 1];
+        if (last->kind == kind && (kind != PD_RUN_INNER || last->size + size <= SAFE_RUN))
+            return last;
+    }
     batch->runs[batch->run_count] = (struct pd_run){.kind = kind};
     return &batch->runs[batch->run_count++];
 }

@@ -43,13 +43,14 @@ static bool collect(struct pd_packer *packer, bool all)
     return true;
 }
 
-static bool start_batch(struct pd_packer *packer)
+/* NULL for lack of memory. */
+static struct pd_batch *batch_to_fill(struct pd_packer *packer)
 {
     if (!packer->pool)
         packer->pool = pd_pool_new(&packer->packing, packer->threads);
-    if (packer->pool)
+    if (packer->pool && !packer->filling)
         packer->filling = pd_pool_vacant(packer->pool);
-    return packer->filling || pd_fail_memory(packer->sink->failure);
+    return packer->filling;
 }
 
 bool pd_packer_end_frame(struct pd_packer *packer)
@@ -67,12 +68,13 @@ bool pd_packer_add_slowly(struct pd_packer *packer, enum pd_run_kind kind, const
     if (packer->packing.level == 0)
         return add_to_index(packer, 0, size) && pd_sink_write(packer->sink, bytes, size);
     while (size > 0) {
-        if (!packer->filling && !start_batch(packer))
-            return false;
-        size_t part = pd_batch_add(packer->filling, &packer->packing, kind, bytes, size);
+        struct pd_batch *batch = batch_to_fill(packer);
+        if (!batch)
+            return pd_fail_memory(packer->sink->failure);
+        size_t part = pd_batch_add(batch, &packer->packing, kind, bytes, size);
         bytes += part;
         size -= part;
-        if (pd_batch_is_full(packer->filling, &packer->packing) && !pd_packer_end_frame(packer))
+        if (pd_batch_is_full(batch, &packer->packing) && !pd_packer_end_frame(packer))
             return false;
     }
     return true;
