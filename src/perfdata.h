@@ -463,7 +463,8 @@ PERFDATA_API const perfdata_sample *perfdata_read_sample(perfdata_reader *reader
 PERFDATA_API size_t perfdata_read_payload(perfdata_reader *reader, const uint8_t **piece);
 
 /* Call the visitor for each field, in stored order. A record's first fields are `type`, `misc` and
- * `size`. Returns false if a fault stopped it early; lists and groups are still closed. */
+ * `size`. Returns false if a fault stopped it early; lists and groups are still closed. The record
+ * may be a copy that you keep, with `bytes` pointing to a copy too. */
 PERFDATA_API bool perfdata_visit_record(const perfdata_reader *reader,
                                         const perfdata_record *record, perfdata_visitor *visitor,
                                         void *user);

@@ -17,9 +17,11 @@ static const perfdata_record *next_by_rounds(perfdata_reader *reader)
         }
         const perfdata_record *record = pd_sequence_next(reader);
         if (!record) {
-            /* Short of memory, the rest cannot be put in its right order. */
+            /* Short of memory, what waits is an arbitrary part that would pass for the whole. */
+            const uint8_t *reported = reader->report.slot;
             sorter->input_ended = true;
-            sorter->release_up_to = reader->report.halted ? 0 : UINT64_MAX;
+            sorter->release_up_to =
+                reported[PD_LIMIT_MEMORY] || reported[PD_SYSTEM_MEMORY] ? 0 : UINT64_MAX;
         } else if (record->type == PERFDATA_RECORD_FINISHED_ROUND) {
             sorter->mark = record;
             sorter->release_up_to = sorter->latest_at_mark;

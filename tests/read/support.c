@@ -31,7 +31,7 @@ void put(struct bytes *bytes, const void *data, size_t size)
 
 void put_number(struct bytes *bytes, uint64_t value, size_t size)
 {
-    uint8_t stored[64] = {0};
+    uint8_t stored[128] = {0};
     for (size_t i = 0; i < 8; i++)
         stored[i] = (uint8_t)(value >> 8 * i);
     put(bytes, stored, size);
@@ -50,19 +50,20 @@ void put_sample(struct bytes *bytes, uint64_t ip, uint64_t time)
     put_number(bytes, 1, 8);
 }
 
-static void put_attr(struct bytes *bytes)
+static void put_attr(struct bytes *bytes, size_t size)
 {
     put_number(bytes, 1, 4);
-    put_number(bytes, 64, 20);
-    put_number(bytes, PERFDATA_SAMPLE_IP | PERFDATA_SAMPLE_TIME | PERFDATA_SAMPLE_PERIOD, 40);
+    put_number(bytes, size, 20);
+    put_number(bytes, PERFDATA_SAMPLE_IP | PERFDATA_SAMPLE_TIME | PERFDATA_SAMPLE_PERIOD,
+               size - 24);
 }
 
 void put_pipe_start(struct bytes *bytes)
 {
     put(bytes, "PERFILE2", 8);
     put_number(bytes, 16, 8);
-    put_record_header(bytes, PERFDATA_RECORD_HEADER_ATTR, 72);
-    put_attr(bytes);
+    put_record_header(bytes, PERFDATA_RECORD_HEADER_ATTR, 8 + 136);
+    put_attr(bytes, 136); /* the size that every perf reads in a pipe, so it raises no note */
 }
 
 void put_file(struct bytes *bytes, const struct bytes *records, bool directory)
@@ -72,7 +73,7 @@ void put_file(struct bytes *bytes, const struct bytes *records, bool directory)
     for (size_t i = 0; i < sizeof header / sizeof *header; i++)
         put_number(bytes, header[i], 8);
     put_number(bytes, (uint64_t)directory << PERFDATA_FEATURE_DIR_FORMAT, 32);
-    put_attr(bytes);
+    put_attr(bytes, 64);
     put_number(bytes, 0, 16);
     put(bytes, records->data, records->size);
     if (directory) {

@@ -76,6 +76,20 @@ static void rounds_bound_the_memory(void **state)
     free(unmarked.data);
 }
 
+static void what_waits_is_released_when_reading_stops(void **state)
+{
+    (void)state;
+    struct bytes file = load_corpus_file("unsupported/SAMPLE-REGS-ABI--bit-3.data");
+    struct transcript stored = read_memory(&file, file.size, (perfdata_read_options){0});
+    struct transcript ordered = read_memory(&file, file.size, sorted);
+    assert_int_equal(ordered.verdict, PERFDATA_UNSUPPORTED);
+    assert_true(stored.samples > 0);
+    assert_int_equal(ordered.count, stored.count);
+    free(ordered.lines);
+    free(stored.lines);
+    free(file.data);
+}
+
 static void nearly_sorted_files_merge_as_streams(void **state)
 {
     (void)state;
@@ -114,6 +128,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_mark_releases_the_round_before),
         cmocka_unit_test(rounds_bound_the_memory),
+        cmocka_unit_test(what_waits_is_released_when_reading_stops),
         cmocka_unit_test(nearly_sorted_files_merge_as_streams),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
