@@ -44,6 +44,22 @@ static bool start(struct pd_rewrite *rewrite)
     return rewrite->from_pipe || pd_copy_header(rewrite);
 }
 
+/* Samples that the reader has passed need no second check if the writer lays them out alike, and
+ * refuses only errors. */
+static bool copy_samples(struct pd_rewrite *rewrite)
+{
+    perfdata_writer *writer = rewrite->writer;
+    struct pd_stream *stream = &rewrite->reader->stream;
+    const uint8_t *samples = NULL;
+    uint64_t before = stream->checker.samples;
+    size_t size = pd_stream_take_samples(stream, &samples);
+    bool has_groups = perfdata_feature(rewrite->reader, PD_FEATURE_GROUP_DESC) != NULL;
+    if (writer->guard.report.strict || writer->options.target ||
+        has_groups != pd_has_feature(writer, PD_FEATURE_GROUP_DESC))
+        return pd_add_samples(writer, samples, size);
+    return pd_add_sound_samples(writer, samples, size, stream->checker.samples - before);
+}
+
 static bool copy_records(struct pd_rewrite *rewrite)
 {
     perfdata_reader *reader = rewrite->reader;
@@ -51,12 +67,8 @@ static bool copy_records(struct pd_rewrite *rewrite)
     for (const perfdata_record *record; (record = perfdata_next(reader));) {
         if ((!rewrite->repair && !input_will_do(rewrite)) || !pd_copy_record(rewrite, record))
             return false;
-        if (in_bulk && record->type == PERFDATA_RECORD_SAMPLE) {
-            const uint8_t *samples = NULL;
-            size_t size = pd_stream_take_samples(&reader->stream, &samples);
-            if (!pd_add_samples(rewrite->writer, samples, size))
-                return false;
-        }
+        if (in_bulk && record->type == PERFDATA_RECORD_SAMPLE && !copy_samples(rewrite))
+            return false;
     }
     return true;
 }

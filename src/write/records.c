@@ -52,15 +52,21 @@ bool pd_add_record(perfdata_writer *writer, const uint8_t *bytes, size_t size)
     return pd_packer_add(&writer->packer, kind_of(writer, type, size), bytes, size);
 }
 
+bool pd_add_sound_samples(perfdata_writer *writer, const uint8_t *bytes, size_t size,
+                          uint64_t count)
+{
+    writer->written.records += count;
+    writer->written.samples += count;
+    return pd_packer_add(&writer->packer, PD_RUN_INNER, bytes, size);
+}
+
 bool pd_add_samples(perfdata_writer *writer, const uint8_t *bytes, size_t size)
 {
     struct pd_checker *checker = &writer->guard.checker;
     while (size > 0) {
         uint64_t before = checker->samples;
         size_t taken = pd_check_samples(checker, bytes, size);
-        writer->written.records += checker->samples - before;
-        writer->written.samples += checker->samples - before;
-        bool done = taken ? pd_packer_add(&writer->packer, PD_RUN_INNER, bytes, taken)
+        bool done = taken ? pd_add_sound_samples(writer, bytes, taken, checker->samples - before)
                           : pd_add_record(writer, bytes, pd_load16(bytes + 6, writer->big_endian));
         if (!done)
             return false;
