@@ -34,9 +34,7 @@ static struct pd_section *load(struct opening *job, perfdata_section_kind kind, 
         section->public.bytes = section->storage;
         return section;
     }
-    if (!pd_source_failed(job->source, job->report, job->extents.file))
-        pd_report(job->report, PD_SYSTEM_FAILURE, AT(range.offset),
-                  "the file shrank while it was being read");
+    pd_source_failed(job->source, job->report, job->extents.file);
     return NULL;
 }
 

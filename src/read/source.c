@@ -73,8 +73,10 @@ static size_t read_some(struct pd_source *source, uint64_t offset, uint8_t *byte
         source->error = errno;
     if (source->reopen && fd >= 0)
         close(fd);
-    if (got == 0 && source->seekable)
-        source->size = offset; /* it has shrunk */
+    if (got == 0 && source->seekable) {
+        source->size = offset;
+        source->shrank = true;
+    }
     source->at_end = got == 0 && !source->seekable;
     return got < 0 ? 0 : (size_t)got;
 }
@@ -192,5 +194,7 @@ bool pd_source_failed(const struct pd_source *source, struct pd_report *report, 
         pd_report_errno(report, &location, "read the input", source->error);
     else if (source->shortage.wanted)
         pd_report_shortage(report, &location, &source->shortage, "the input buffer");
-    return source->error || source->shortage.wanted;
+    else if (source->shrank)
+        pd_report(report, PD_SYSTEM_FAILURE, &location, "the file shrank while it was being read");
+    return source->error || source->shortage.wanted || source->shrank;
 }

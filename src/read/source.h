@@ -23,6 +23,7 @@ struct pd_source {
 
     /* Why fewer bytes came than exist. The source itself reports nothing. */
     int error;
+    bool shrank;
     struct pd_shortage shortage;
 };
 
