@@ -37,7 +37,8 @@ static bool start(struct pd_rewrite *rewrite)
     const perfdata_summary *input = perfdata_summary_of(rewrite->reader);
     pd_writer_set_order(writer, input->big_endian);
     rewrite->build_ids = rewrite->scratch = pd_new_buffer(writer);
-    rewrite->from_pipe = input->container == PERFDATA_PIPE;
+    rewrite->from_pipe =
+        rewrite->reader->catalog.context.pipe; /* a directory's `data` may be one */
     rewrite->merging = rewrite->reader->directory.count > 0;
     if (rewrite->merging)
         rewrite->reader->options.flags |= PERFDATA_READ_SORTED;
