@@ -55,6 +55,9 @@ endif
 
 tests = get_option('tests').disable_auto_if(meson.is_subproject())
 cmocka_dep = dependency('cmocka', required: tests)
+if cmocka_dep.found() or get_option('fuzz_engine') != ''
+  subdir('fuzz')
+endif
 if cmocka_dep.found()
   subdir('tests')
 endif

@@ -1,0 +1,52 @@
+# With -Dfuzz_engine the targets are linked with that engine; without, with a replay program.
+fuzz_engine = get_option('fuzz_engine') == 'replay' ? [] : get_option('fuzz_engine').split()
+fuzz_include = include_directories('.')
+
+fuzz_targets = 'commands directory pieces read repair roundtrip sorted threads'.split()
+input_sources = files('harness/input.c', 'harness/layout.c')
+if zstd_dep.found()
+  fuzz_targets += 'wrapped'
+  input_sources += files('harness/packing.c')
+  mutator_sources = files('mutator/mutator.c')
+  shared_module(
+    'afl-mutator',
+    input_sources + mutator_sources + files('mutator/afl.c'),
+    include_directories: [fuzz_include, src_include],
+    dependencies: zstd_dep,
+  )
+endif
+
+harness_sources = input_sources + files('harness/outcome.c', 'harness/rewriting.c')
+if fuzz_engine.length() > 0
+  harness_sources += mutator_sources + files('mutator/libfuzzer.c')
+else
+  harness_sources += files('harness/replay.c')
+endif
+harness = static_library(
+  'harness',
+  harness_sources,
+  include_directories: [fuzz_include, src_include],
+  dependencies: zstd_dep,
+)
+
+commands = static_library(
+  'commands',
+  cli_sources,
+  c_args: ['-Dmain=program_main', '-Wno-missing-prototypes'],
+  include_directories: src_include,
+)
+
+fuzz_programs = {}
+foreach name : fuzz_targets
+  fuzz_programs += {
+    name: executable(
+      'fuzz-' + name,
+      'targets' / name + '.c',
+      include_directories: fuzz_include,
+      link_whole: harness,
+      link_with: name == 'commands' ? commands : [],
+      link_args: fuzz_engine + (name == 'pieces' ? ['-Wl,--wrap=read,--wrap=pread64'] : []),
+      dependencies: internal_dep,
+    ),
+  }
+endforeach

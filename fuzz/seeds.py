@@ -1,0 +1,53 @@
+#!/usr/bin/env python3
+"""Write the conformance corpus and past findings as fuzz inputs: seeds.py TARGET FOLDER."""
+
+import hashlib
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+FUZZ = Path(__file__).resolve().parent
+ROOT = FUZZ.parent
+TARGETS = sorted(source.stem for source in FUZZ.glob("targets/*.c"))
+LARGEST_INPUT = 1 << 16
+
+# As in harness/input.h.
+FILE_BREAK = b"\n--file--\n"
+
+
+def knobs(plan: int) -> bytes:
+    return bytes([0] * 7 + [plan] + [0] * 4) + b"KNOB"
+
+
+def joined(folder: Path) -> bytes:
+    files = sorted(path for path in folder.glob("data*") if path.is_file())
+    return FILE_BREAK.join(path.read_bytes() for path in files)
+
+
+def seeds(target: str) -> Iterator[bytes]:
+    for path in sorted(FUZZ.glob("regressions/*")):
+        yield path.read_bytes()
+    for path in sorted(ROOT.glob("corpus/*/*.data")):
+        if path.is_dir():
+            if target == "directory":
+                yield joined(path)
+        elif target == "directory":
+            if "ZSTD" in path.name:
+                yield path.read_bytes() + FILE_BREAK + path.read_bytes() + knobs(plan=1)
+        else:
+            yield path.read_bytes()
+            if target == "threads" and "ZSTD" in path.name:
+                yield path.read_bytes() + knobs(plan=255)
+
+
+def write_seeds(target: str, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for seed in seeds(target):
+        if 0 < len(seed) <= LARGEST_INPUT:
+            (folder / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3 or sys.argv[1] not in TARGETS:
+        sys.exit(f"usage: seeds.py {{{','.join(TARGETS)}}} FOLDER")
+    write_seeds(sys.argv[1], Path(sys.argv[2]))
