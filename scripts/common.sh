@@ -84,6 +84,13 @@ run_c_tests() {
     run_tests "$@" --timeout-multiplier 30 "${tests[@]}"
 }
 
+# same_results RUNS COMMAND...: the command must do on the corpus what the ordinary build does.
+same_results() {
+    build "$root/build" src/perfdata
+    python "$root/scripts/same_results.py" "$(printf %q "$root/build/src/perfdata")" \
+        "$(printf '%q ' "${@:2}")" "$1"
+}
+
 # The optimised build with debugging information, which valgrind and abidw read.
 build_debug() {
     CC=gcc configure "$root/build-debug" -Dtests=enabled -Ddebug=true

@@ -87,14 +87,11 @@ test_architecture() {
     [ -f "$folder/cross.ini" ] || write_cross_file
     configure "$folder" --cross-file "$folder/cross.ini" -Dtests=enabled
     build "$folder"
-    build "$root/build" src/perfdata
 
-    local program
-    program=$(printf '%q ' "${runner[@]}" "$folder/src/perfdata")
     run_c_tests "$folder"
     python "$root/corpus/run.py" --timeout 60 -- \
         "${runner[@]}" "$folder/src/perfdata" check --json '{options}' '{}'
-    python "$root/scripts/same_results.py" "$(printf %q "$root/build/src/perfdata")" "$program" 600
+    same_results 600 "${runner[@]}" "$folder/src/perfdata"
     [ "$arch" != i686 ] || read_large_captures
 }
 

@@ -37,7 +37,8 @@ def plan(runs: int) -> list[list[str]]:
     jobs = [["check", "--json", "--threads", threads, *captures] for threads in ("1", "3")]
     for run in range(runs):
         capture = captures[run * len(captures) // runs]
-        jobs.append([*COMMANDS[run % len(COMMANDS)].split(), capture])
+        command, threads = COMMANDS[run % len(COMMANDS)], "13"[run % 2]
+        jobs.append([*command.split(), "--threads", threads, capture])
     return jobs
 
 
@@ -54,7 +55,7 @@ def observe(program: str, arguments: list[str]) -> list[str]:
 
 def disagreement(reference: str, candidate: str, arguments: list[str]) -> list[str]:
     expected, found = observe(reference, arguments), observe(candidate, arguments)
-    title = f"perfdata {shlex.join(arguments[:7])}"
+    title = f"perfdata {shlex.join(arguments[:10])}"
     if expected[0] not in {f"exit status {verdict}" for verdict in (0, 1, 3, 4, 5)}:
         return [f"{title}: the reference gives no verdict", *expected[:10]]
     if expected == found:

@@ -4,7 +4,16 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"
 
-# sanitize NAME SANITIZERS [MESON TEST ARGUMENT...]
+test_asan() {
+    run_tests "$1" --timeout-multiplier 10 --no-suite docs
+}
+
+# Most command-level tests read files too small to start a thread, so the comparison stands in.
+test_tsan() {
+    run_c_tests "$1" && same_results 360 "$1/src/perfdata"
+}
+
+# sanitize NAME SANITIZERS
 sanitize() {
     local folder=$root/build-$1 status=0
     CC=clang configure "$folder" -Dtests=enabled -Db_sanitize="$2" -Db_lundef=false \
@@ -18,7 +27,7 @@ sanitize() {
     export ASAN_OPTIONS=$options:allocator_may_return_null=1:detect_stack_use_after_return=1
     export UBSAN_OPTIONS=$options:print_stacktrace=1
     export TSAN_OPTIONS=$options:allocator_may_return_null=1
-    run_tests "$folder" --timeout-multiplier 10 "${@:3}" || status=$?
+    "test_$1" "$folder" || status=$?
     if grep -rlE 'ERROR: |WARNING: ThreadSanitizer|runtime error' "$folder/reports" |
         head -n 5 | xargs -r -d '\n' cat | grep '' >&2; then
         say "the sanitizer's reports are in $folder/reports"
@@ -31,8 +40,8 @@ need build test sanitizers
 [ $# -gt 0 ] || set -- address thread
 for kind in "$@"; do
     case $kind in
-    address) sanitize asan address,undefined --no-suite docs ;;
-    thread) sanitize tsan thread --no-suite docs --no-suite heavy --no-suite live ;;
+    address) sanitize asan address,undefined ;;
+    thread) sanitize tsan thread ;;
     *) die "there is no sanitizer '$kind': choose address or thread" ;;
     esac
 done

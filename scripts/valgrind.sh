@@ -4,11 +4,10 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"
 
-valgrind="valgrind --quiet --error-exitcode=99 --leak-check=full --fair-sched=try"
+valgrind=(valgrind --quiet --error-exitcode=99 --leak-check=full --fair-sched=try)
 folder=$root/build-debug
-program=$(printf %q "$folder/src/perfdata")
 
 need build test valgrind
 build_debug
-run_c_tests "$folder" --wrapper "$valgrind"
-python "$root/scripts/same_results.py" "$program" "$valgrind $program" 90
+run_c_tests "$folder" --wrapper "${valgrind[*]}"
+same_results 90 "${valgrind[@]}" "$folder/src/perfdata"
