@@ -40,6 +40,8 @@ static inline uint64_t pd_load(const uint8_t *bytes, size_t size, bool big_endia
         return pd_load64(bytes, big_endian);
     if (size == 4)
         return pd_load32(bytes, big_endian);
+    if (size == 2)
+        return pd_load16(bytes, big_endian);
     uint64_t value = 0;
     for (size_t i = 0; i < size; i++)
         value = value << 8 | bytes[big_endian ? i : size - 1 - i];

@@ -98,7 +98,7 @@ size_t pd_check_samples(struct pd_checker *checker, const uint8_t *bytes, size_t
 bool pd_visit_record(const struct pd_catalog *catalog, const perfdata_record *record,
                      perfdata_visitor *visitor, void *user)
 {
-    perfdata_sample unused = {0};
+    perfdata_sample unused;
     struct pd_walk walk = pd_record_walk(catalog, record);
     walk.visitor = visitor;
     walk.user = user;

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define EVERY_BYTE UINT64_C(0x0101010101010101)
+
 static const char hex_digits[] = "0123456789abcdef";
 
 void out_open(struct out *out, int fd)
@@ -71,20 +73,46 @@ void out_style(struct out *out, enum out_style style)
         out_str(out, codes[style]);
 }
 
+/* A dump is mostly numbers, so they are converted eight digits at a time, in the bytes of a word.
+ * This writes the last `count` of them. */
+static inline void put_digits(struct out *out, uint64_t word, unsigned count)
+{
+    word <<= 8 * (8 - count);
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    memcpy(out_room(out, sizeof word), &word, sizeof word);
+    out->used += count;
+}
+
+static inline unsigned significant_digits(uint64_t digits)
+{
+    return 8 - (unsigned)__builtin_clzll(digits | 1) / 8;
+}
+
+/* Each step halves every part of the word, dividing by multiplying. */
+static inline uint64_t decimal_digits(uint32_t below_1e8)
+{
+    uint64_t parts = (uint64_t)(below_1e8 / 10000) << 32 | below_1e8 % 10000;
+    uint64_t high = (parts * 10486 >> 20) & 0x7f0000007f;
+    parts = high << 16 | (parts - 100 * high);
+    high = (parts * 103 >> 10) & 0x000f000f000f000f;
+    return high << 8 | (parts - 10 * high);
+}
+
 void out_unsigned(struct out *out, uint64_t value)
 {
-    size_t length = 1;
-    for (uint64_t bound = 10; length < 20 && value >= bound; bound *= 10)
-        length++;
-    char *digits = out_room(out, length);
-    out->used += length;
-    for (; length > 1; value /= 100) {
-        unsigned pair = (unsigned)(value % 100);
-        digits[--length] = (char)('0' + pair % 10);
-        digits[--length] = (char)('0' + pair / 10);
-    }
-    if (length)
-        digits[0] = (char)('0' + value);
+    enum {
+        EIGHT_DIGITS = 100000000
+    };
+    uint32_t lower[2];
+    size_t count = 0;
+    for (; value >= EIGHT_DIGITS; value /= EIGHT_DIGITS)
+        lower[count++] = (uint32_t)(value % EIGHT_DIGITS);
+    uint64_t digits = decimal_digits((uint32_t)value);
+    put_digits(out, digits + EVERY_BYTE * '0', significant_digits(digits));
+    while (count)
+        put_digits(out, decimal_digits(lower[--count]) + EVERY_BYTE * '0', 8);
 }
 
 void out_signed(struct out *out, int64_t value)
@@ -94,15 +122,23 @@ void out_signed(struct out *out, int64_t value)
     out_unsigned(out, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
 }
 
+static inline void put_hex(struct out *out, uint32_t value, bool padded)
+{
+    uint64_t digits = (value | (uint64_t)value << 16) & 0x0000ffff0000ffff;
+    digits = (digits | digits << 8) & 0x00ff00ff00ff00ff;
+    digits = (digits | digits << 4) & EVERY_BYTE * 15;
+    uint64_t letters = (digits + EVERY_BYTE * 6) >> 4 & EVERY_BYTE;
+    put_digits(out, digits + EVERY_BYTE * '0' + letters * ('a' - '0' - 10),
+               padded ? 8 : significant_digits(digits));
+}
+
 void out_hex(struct out *out, uint64_t value)
 {
-    size_t length = 2 + (size_t)(67 - __builtin_clzll(value | 1)) / 4;
-    char *digits = out_room(out, length);
-    out->used += length;
-    digits[0] = '0';
-    digits[1] = 'x';
-    for (; length > 2; value >>= 4)
-        digits[--length] = hex_digits[value & 15];
+    memcpy(out_room(out, 2), (const char[]){'0', 'x'}, 2);
+    out->used += 2;
+    if (value >> 32)
+        put_hex(out, (uint32_t)(value >> 32), false);
+    put_hex(out, (uint32_t)value, value >> 32);
 }
 
 void out_hex_bytes(struct out *out, const uint8_t *bytes, size_t size)

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-static void show(struct pd_walk *w, perfdata_field field)
+static inline void show(struct pd_walk *w, perfdata_field field)
 {
     field.depth = w->depth;
     w->visitor(w->user, &field);
@@ -19,7 +19,7 @@ static void show_run(struct pd_walk *w, perfdata_field_kind kind, const uint8_t 
                                  .size = w->at - w->last.at});
 }
 
-static void show_number(struct pd_walk *w, perfdata_field_kind kind, uint64_t value)
+static inline void show_number(struct pd_walk *w, perfdata_field_kind kind, uint64_t value)
 {
     size_t size = w->at - w->last.at;
     if (w->visitor)
@@ -68,15 +68,20 @@ void pd_object(struct pd_walk *w, enum pd_rule rule, const char *format, ...)
     w->failed = true;
 }
 
-static const uint8_t *take(struct pd_walk *w, const char *name, size_t size)
+__attribute__((cold)) static void object_to_shortness(struct pd_walk *w, size_t size)
+{
+    pd_object(w, w->in_feature ? PD_FEATURE_SHORT : PD_RECORD_SHORT,
+              "%s needs %zu bytes for `%s`, but %zu remain", w->subject, size, w->last.name,
+              pd_left(w));
+}
+
+static inline const uint8_t *take(struct pd_walk *w, const char *name, size_t size)
 {
     if (w->failed)
         return NULL;
     w->last = (struct pd_mark){name, w->at};
     if (size > pd_left(w)) {
-        pd_object(w, w->in_feature ? PD_FEATURE_SHORT : PD_RECORD_SHORT,
-                  "%s needs %zu bytes for `%s`, but %zu remain", w->subject, size, name,
-                  pd_left(w));
+        object_to_shortness(w, size);
         return NULL;
     }
     w->at += size;

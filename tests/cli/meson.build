@@ -7,3 +7,13 @@ test(
   suite: 'cli',
   timeout: 120,
 )
+
+numbers = executable(
+  'test_numbers',
+  'test_numbers.c',
+  '../../src/cli/output.c',
+  '../../src/cli/messages.c',
+  '../../src/cli/cli.c',
+  dependencies: [internal_dep, cmocka_dep],
+)
+test('numbers', numbers, suite: 'cli')
