@@ -197,6 +197,28 @@ static bool read_lengths(struct pd_outer *outer, perfdata_record *record, struct
                      room_left(outer) - record->size);
 }
 
+static bool could_be_assigned(const struct pd_outer *outer, uint32_t type)
+{
+    return (type > 0 && type <= UINT8_MAX) || pd_record_layout(outer->context, type);
+}
+
+/* A wrong size leads into the middle of compressed data, which reads as long records of wild types.
+ * Such a record is believed only if it ends where the data does, or where a likely one starts. */
+static bool is_stray(struct pd_outer *outer, const perfdata_record *record)
+{
+    if (could_be_assigned(outer, record->type) || record->size < PD_RECORD_HEADER_SIZE ||
+        record->size == room_left(outer))
+        return false;
+    const uint8_t *bytes;
+    size_t held = pd_source_peek(outer->source, record->size + PD_RECORD_HEADER_SIZE, &bytes);
+    if (held < record->size + PD_RECORD_HEADER_SIZE)
+        return held < record->size;
+    perfdata_record next;
+    pd_record_at(&next, bytes + record->size, outer->context);
+    return !could_be_assigned(outer, next.type) &&
+           (record->size % 8 || next.size % 8 || next.misc != record->misc);
+}
+
 static bool read_record(struct pd_outer *outer, perfdata_record *record, struct pd_packed *packed)
 {
     if (record->type == PERFDATA_RECORD_COMPRESSED2 &&
@@ -227,6 +249,7 @@ static bool read_record(struct pd_outer *outer, perfdata_record *record, struct 
     if (!read_lengths(outer, record, packed))
         return false;
     outer->started = true;
+    outer->last_carrier = pd_is_carrier(record->type) ? record->location.offset : 0;
     outer->source->position += size;
     outer->payload_left = record->payload_size;
     outer->payload_owner = record->location.offset;
@@ -258,6 +281,12 @@ bool pd_outer_next(struct pd_outer *outer, perfdata_record *record, struct pd_pa
         return ran_out(outer, record->location.offset, "a record's header", held,
                        PD_RECORD_HEADER_SIZE);
     pd_record_at(record, bytes, outer->context);
+    if (outer->wary && is_stray(outer, record)) {
+        pd_report(outer->report, PD_ZSTD_CORRUPT, &record->location,
+                  "these bytes are not a record; the size of the one before may be wrong");
+        record->size = 0;
+        return stop(outer);
+    }
     return read_record(outer, record, packed);
 }
 
@@ -273,6 +302,10 @@ bool pd_outer_resume(struct pd_outer *outer)
         ENOUGH = PD_COMPRESSED2_HEADER_SIZE + 4
     };
     const uint8_t *bytes;
+    /* If its size was too large, the record before has swallowed sound frames. */
+    if (outer->last_carrier && outer->source->seekable)
+        outer->source->position = outer->last_carrier;
+    outer->last_carrier = 0;
     while (room_left(outer) > ENOUGH) {
         outer->source->position++;
         if (pd_source_peek(outer->source, ENOUGH, &bytes) < ENOUGH)

@@ -53,8 +53,7 @@ static bool may_resume(const struct pd_stream *stream)
 
 static void lose_frame(struct pd_stream *stream)
 {
-    const struct pd_decoded *last = &stream->unpack.last;
-    bool was_whole = last->closes_frame && !last->failed;
+    bool was_whole = stream->unpack.last_whole_frame == stream->unpack.totals.frames;
     if (!stream->damaged_frame && !was_whole)
         stream->damaged_frame = stream->unpack.totals.frames;
     stream->incomplete = stream->seeking_frame = true;
@@ -146,6 +145,7 @@ static const perfdata_record *take_carrier(struct pd_stream *stream, const struc
     const perfdata_record *record = &stream->record;
     if (stream->checker.adds_to_catalog)
         pd_catalog_settle(stream->checker.catalog);
+    stream->outer.wary = stream->flags & PERFDATA_READ_SALVAGE;
     pd_check_type_support(&stream->checker, record);
     if (record->type == PERFDATA_RECORD_COMPRESSED2 && !packed->irregular && !packed->cut &&
         !packed->damaged)

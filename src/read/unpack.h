@@ -35,6 +35,7 @@ struct pd_unpack {
 
     /* For salvage. */
     bool frames_split_records;
+    uint64_t last_whole_frame; /* as `totals.frames` counts them */
 };
 
 /* Begin a compressed record. */

@@ -80,6 +80,9 @@ static bool libzstd_failed(struct pd_decoder *decoder, struct pd_decoded *result
         return refused_memory(result, decoder->charged);
     case ZSTD_error_checksum_wrong:
         return fail(result, PD_ZSTD_CHECKSUM, "the frame's records may hold wrong values");
+    case ZSTD_error_dstSize_tooSmall: /* which of the two it is depends on the frames before */
+    case ZSTD_error_corruption_detected:
+        return fail(result, PD_ZSTD_CORRUPT, "a block does not decode");
     case ZSTD_error_stage_wrong:
     case ZSTD_error_init_missing:
         return fail(result, PD_SYSTEM_FAILURE, ZSTD_getErrorName(status));

@@ -220,15 +220,43 @@ class Repair(RewriteTest):
 
     @needs_zstd
     def test_damage_costs_only_its_frame(self):
-        samples = mixed_samples(100)
-        packed = self.rewrite("compress", self.save(File(samples, [RAW])), "--frame-size",
-                              10 * len(samples[0]))
-        content = bytearray(packed.read_bytes())
-        offset, _, fourth = Parsed(bytes(content)).records[3]
-        content[offset + len(fourth) // 2] ^= 0x10
+        samples, content, fourth = self.ten_frames()
+        content[fourth + 1000] ^= 0x10
         saved = self.parse("repair", self.save(bytes(content)))
         self.assertEqual(saved.of_type(9), stored(samples[:30] + samples[40:]))
         self.assertIn("lost", self.report)
+
+    def ten_frames(self):
+        """The samples, the capture, and the offset of its fourth frame's record."""
+        samples = mixed_samples(100)
+        packed = self.rewrite("compress", self.save(File(samples, [RAW])), "--frame-size",
+                              10 * len(samples[0])).read_bytes()
+        return samples, bytearray(packed), Parsed(packed).records[3][0]
+
+    @needs_zstd
+    def test_a_wrong_record_size_costs_at_most_its_frame(self):
+        samples, content, fourth = self.ten_frames()
+        size = int.from_bytes(content[fourth + 6:fourth + 8], "little")
+        for change in (-1000, -8, -1, 1, 3, 8, 1000, 9000):
+            with self.subTest(change=change):
+                content[fourth + 6:fourth + 8] = (size + change).to_bytes(2, "little")
+                saved = self.parse("repair", self.save(bytes(content)))
+                whole = samples if change > 0 else samples[:30] + samples[40:]
+                self.assertEqual([record[2] for record in saved.records], stored(whole))
+
+    @needs_zstd
+    def test_a_damaged_magic_spares_the_frame_before(self):
+        samples, content, fourth = self.ten_frames()
+        content[fourth + 8] ^= 1
+        saved = self.parse("repair", self.save(bytes(content)))
+        self.assertEqual(saved.of_type(9), stored(samples[:30] + samples[40:]))
+
+    @needs_zstd
+    def test_records_of_wild_types_are_kept_after_compressed_ones(self):
+        wild = [Record(kind, [u64(7)]) for kind in (0x12345678, 0x1234)]
+        saved = self.parse("repair", self.save(File([Packed(RUN), *wild, ROUND, *wild])))
+        self.assertEqual([record[2] for record in saved.records],
+                         stored([*RUN, *wild, ROUND, *wild]))
 
     @needs_zstd
     def test_a_payload_keeps_its_place_among_compressed_records(self):
