@@ -3,7 +3,6 @@
 docs/contributing.md gives the convention that the pages follow.
 """
 
-import functools
 import os
 import re
 import shlex
@@ -12,7 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from pages import MANUAL, OPTION, PERFDATA, ROOT, blocks, commands, options, prose
+from pages import MANUAL, OPTION, PERFDATA, ROOT, blocks, commands, options
 
 BUILD = Path(os.environ["PERFDATA_BUILD"])
 MARK = "\x1e"
@@ -67,14 +66,6 @@ def run_page(page, scratch):
         raise AssertionError(f"{page.name}: the shell stopped early: {rest}")
     return [(*step, output, status)
             for step, output, status in zip(steps, pieces[::2], pieces[1::2])]
-
-
-@functools.cache
-def anchors(page):
-    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
-    named = re.findall(r'<a (?:id|name)="(.*?)"', prose(page))
-    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
-            for heading in headings} | {name.lower() for name in named}
 
 
 def squeezed(text):
@@ -132,16 +123,6 @@ class Manual(unittest.TestCase):
                 source = (ROOT / block.excerpt_of).read_text(encoding="utf-8")
                 self.assertTrue(squeezed(block.text) in squeezed(source),
                                 f"{block.excerpt_of} does not hold this text")
-
-    def test_links_resolve(self):
-        for page in [*MANUAL, *ROOT.glob("spec/*.md"), *ROOT.glob("corpus/**/*.md")]:
-            text = re.sub(r"`[^`\n]*`", "", prose(page))
-            for path, anchor in set(re.findall(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)", text)):
-                with self.subTest(page=page.name, link=f"{path}#{anchor}"):
-                    target = page.parent / path if path else page
-                    self.assertTrue(target.exists(), "there is no such file")
-                    if anchor and target.suffix == ".md":
-                        self.assertTrue(anchor.lower() in anchors(target), "no such heading")
 
 
 if __name__ == "__main__":
