@@ -5,96 +5,6 @@
 
 #include <inttypes.h>
 
-#define NO_TIME UINT64_MAX
-
-static inline void note_time(struct pd_times *times, uint64_t time)
-{
-    if (time >= times->latest)
-        times->latest = time;
-    else if (times->latest - time > times->lateness)
-        times->lateness = times->latest - time;
-}
-
-static bool cpu_is_known(const struct pd_context *context, uint32_t cpu)
-{
-    /* A count that contradicts itself has been reported, and says nothing about samples. */
-    return cpu < context->cpus_available || !context->has_cpus || cpu == UINT32_MAX ||
-           context->cpus_available < context->cpus_online;
-}
-
-/* The event of a sample's id, if nothing about that id would be reported. */
-static inline const struct pd_event *plain_event(const struct pd_catalog *catalog, uint64_t id)
-{
-    const struct pd_id_slot *slot = id ? pd_id_find(&catalog->ids, id) : NULL;
-    if (slot)
-        return slot->ambiguous ? NULL : catalog->events[slot->event];
-    return id == 0 || (catalog->event_count == 1 && !catalog->ids.count) ? catalog->events[0]
-                                                                         : NULL;
-}
-
-/* Inlined once for each byte order. With `only`, it takes one sample, and describes it there. */
-static inline __attribute__((always_inline)) size_t run_samples(struct pd_checker *checker,
-                                                                const uint8_t *bytes, size_t size,
-                                                                bool big_endian,
-                                                                perfdata_record *only)
-{
-    const struct pd_catalog *catalog = checker->catalog;
-    if (!catalog->event_count || catalog->sample_ids_differ || catalog->events_uncompared ||
-        checker->in_split)
-        return 0;
-    const struct pd_event *event = catalog->events[0];
-    const uint32_t id_at = event->plan.id_at;
-    const uint64_t oldest = checker->times.released ? checker->times.released : 1;
-    struct pd_times times = checker->times;
-    uint64_t id = 0;
-    uint64_t count = 0;
-    size_t at = 0;
-
-    while (size - at >= PD_RECORD_HEADER_SIZE) {
-        const uint8_t *record = bytes + at;
-        uint32_t length = pd_load16(record + 6, big_endian);
-        if (pd_load32(record, big_endian) != PERFDATA_RECORD_SAMPLE || length > size - at ||
-            length % 8 || length < id_at + 8)
-            break;
-        if (id_at && pd_load64(record + id_at, big_endian) != id) {
-            id = pd_load64(record + id_at, big_endian);
-            event = plain_event(catalog, id);
-            if (!event)
-                break;
-        }
-        const struct pd_plan *plan = &event->plan;
-        if (!pd_plan_fits(plan, record, length, big_endian))
-            break;
-        if (plan->cpu_at &&
-            !cpu_is_known(&catalog->context, pd_load32(record + plan->cpu_at, big_endian)))
-            break;
-        uint64_t time = 0;
-        if (plan->time_at) {
-            time = pd_load64(record + plan->time_at, big_endian);
-            if (time < oldest || time == NO_TIME)
-                break;
-            note_time(&times, time);
-        }
-        at += length;
-        count++;
-        if (only) {
-            only->event = &event->public;
-            only->time = time;
-            break;
-        }
-    }
-    checker->times = times;
-    checker->records += count;
-    checker->samples += count;
-    return at;
-}
-
-size_t pd_check_samples(struct pd_checker *checker, const uint8_t *bytes, size_t size)
-{
-    return checker->catalog->context.big_endian ? run_samples(checker, bytes, size, true, NULL)
-                                                : run_samples(checker, bytes, size, false, NULL);
-}
-
 bool pd_visit_record(const struct pd_catalog *catalog, const perfdata_record *record,
                      perfdata_visitor *visitor, void *user)
 {
@@ -160,10 +70,10 @@ void pd_check_alignment(struct pd_checker *checker, const perfdata_record *recor
 
 static void check_time(struct pd_checker *checker, perfdata_record *record, uint64_t time)
 {
-    if (time == 0 || time == NO_TIME)
+    if (time == 0 || time == PD_NO_TIME)
         return;
     record->time = time;
-    note_time(&checker->times, time);
+    pd_note_time(&checker->times, time);
     if (time < checker->times.released && !checker->catalog->writes_backward)
         pd_report(checker->report, PD_ROUND_ORDER, &record->location,
                   "its time is %" PRIu64 ", but the rounds before it promised nothing older than "
@@ -175,7 +85,7 @@ static void check_sample(struct pd_checker *checker, const perfdata_record *reco
                          const struct pd_plan *plan, const perfdata_sample *sample)
 {
     const struct pd_context *context = &checker->catalog->context;
-    if (plan->cpu_at && !cpu_is_known(context, sample->cpu))
+    if (plan->cpu_at && sample->cpu >= pd_cpu_bound(context) && sample->cpu != UINT32_MAX)
         pd_report_at(checker->report, PD_SAMPLE_CPU,
                      (struct pd_site){&record->location, "cpu", plan->cpu_at, 0},
                      "`cpu` is %" PRIu32 ", but NRCPUS says that there are %" PRIu32, sample->cpu,
@@ -348,8 +258,7 @@ bool pd_check_record(struct pd_checker *checker, perfdata_record *record)
     bool is_sample = record->type == PERFDATA_RECORD_SAMPLE;
     record->event = NULL;
     record->time = 0;
-    if (is_sample && run_samples(checker, record->bytes, record->size,
-                                 checker->catalog->context.big_endian, record))
+    if (is_sample && pd_check_plain_sample(checker, record))
         return true;
     if (!check_any_record(checker, record) || checker->report->halted)
         return false;

@@ -12,6 +12,23 @@ struct pd_times {
     uint64_t lateness;       /* the most that a record has been behind `latest` */
 };
 
+#define PD_NO_TIME UINT64_MAX
+
+static inline void pd_note_time(struct pd_times *times, uint64_t time)
+{
+    times->latest = time > times->latest ? time : times->latest;
+    uint64_t lateness = times->latest - time;
+    times->lateness = lateness > times->lateness ? lateness : times->lateness;
+}
+
+/* A sample's CPU must be below this, or all ones. A count that contradicts itself has been
+ * reported, and says nothing about samples. */
+static inline uint32_t pd_cpu_bound(const struct pd_context *context)
+{
+    bool usable = context->has_cpus && context->cpus_available >= context->cpus_online;
+    return usable ? context->cpus_available : UINT32_MAX;
+}
+
 /* Set the first three members and leave the rest zero. */
 struct pd_checker {
     struct pd_catalog *catalog;
@@ -34,6 +51,9 @@ bool pd_check_record(struct pd_checker *checker, perfdata_record *record);
 
 /* The fast path: count the leading SAMPLE records that raise no finding, and return their size. */
 size_t pd_check_samples(struct pd_checker *checker, const uint8_t *bytes, size_t size);
+
+/* Likewise for one, whose event and time it sets. Returns whether it raises no finding. */
+bool pd_check_plain_sample(struct pd_checker *checker, perfdata_record *record);
 
 /* The checks that also apply to compressed records. */
 void pd_check_type_support(struct pd_checker *checker, const perfdata_record *record);

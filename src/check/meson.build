@@ -1,1 +1,1 @@
-lib_sources += files('catalog.c', 'checker.c', 'events.c', 'features.c', 'find_event.c', 'id_map.c', 'support.c')
+lib_sources += files('catalog.c', 'checker.c', 'events.c', 'features.c', 'find_event.c', 'id_map.c', 'plain_samples.c', 'support.c')

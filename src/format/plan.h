@@ -44,13 +44,15 @@ struct pd_plan {
 
 void pd_plan_init(struct pd_plan *plan, const perfdata_attr *attr, bool branch_counters);
 
-/* Whether a SAMPLE's fields fill it exactly. */
-static inline bool pd_plan_fits(const struct pd_plan *plan, const uint8_t *record, uint32_t size,
+/* Whether a SAMPLE's fields fill it exactly. It takes the parts of a plan, so that a caller can
+ * pass constants for the common shapes. */
+static inline bool pd_plan_fits(uint32_t fixed_size, const struct pd_step *steps,
+                                uint32_t step_count, const uint8_t *record, uint32_t size,
                                 bool big_endian)
 {
-    uint64_t at = plan->fixed_size;
-    for (uint32_t i = 0; i < plan->step_count; i++) {
-        const struct pd_step *step = &plan->steps[i];
+    uint64_t at = fixed_size;
+    for (uint32_t i = 0; i < step_count; i++) {
+        const struct pd_step *step = &steps[i];
         if (at + 8 > size)
             return false;
         uint64_t value = step->kind == PD_STEP_RAW ? pd_load32(record + at, big_endian)

@@ -2,8 +2,6 @@
 
 #include "base/thread.h"
 
-#include <sched.h>
-
 #define BATCH_SIZE (256 * PD_KIB)
 #define CHUNK_SIZE (128 * PD_KIB)
 #define LEAST_WORTH_A_LANE (8 * PD_KIB) /* of compressed bytes */
@@ -14,13 +12,12 @@ enum {
     BATCHES_PER_LANE = 4,
     CHUNKS = 16, /* enough for a whole frame of our own writer */
     MAX_PIECES = 256,
-    MAX_RESULTS = 64,
-    POLLS = 2000
+    MAX_RESULTS = 64
 };
 
 /* The bytes of consecutive compressed records. */
 struct batch {
-    struct lane *lane;
+    struct lane *lane; /* NULL: the reader decodes it */
     size_t count;
     struct piece {
         uint64_t offset;
@@ -41,8 +38,7 @@ struct lane {
     pthread_cond_t wake;
     struct pd_decoder decoder;
     uint64_t next_batch;
-    atomic_size_t filled;
-    size_t emptied;
+    size_t filled, emptied;
     struct chunk *ready[CHUNKS]; /* a ring, from `emptied` to `filled` */
     struct chunk *spare[CHUNKS]; /* a stack, so that the one still in the cache is used again */
     size_t spare_count;
@@ -52,7 +48,6 @@ struct lane {
 struct pd_lanes {
     const struct pd_outer *outer;
     struct pd_budget *budget;
-    uint64_t max_window;
     pthread_mutex_t lock; /* for `queued`, `finished`, `stopping`, and the lanes' counts */
     pthread_cond_t chunk_ready;
     bool stopping;
@@ -71,6 +66,9 @@ struct pd_lanes {
     size_t lane_index, lane_load;
 
     /* The reader. */
+    struct pd_decoder *decoder;
+    uint8_t *buffer;
+    size_t capacity;
     size_t piece_index;
     struct lane *reading; /* whose oldest chunk it is using */
     size_t result_index;
@@ -171,9 +169,10 @@ static bool add_lane(struct pd_lanes *all)
     for (; lane->spare_count < CHUNKS; lane->spare_count++)
         lane->spare[lane->spare_count] = &lane->chunks[lane->spare_count];
     lane->wake = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    lane->decoder = (struct pd_decoder){.budget = all->budget, .max_window = all->max_window};
+    lane->decoder =
+        (struct pd_decoder){.budget = all->budget, .max_window = all->decoder->max_window};
     /* Only the stream's very first bytes can lack a frame header for want of an earlier file. */
-    lane->decoder.frames.started = all->lane_count > 0;
+    lane->decoder.frames.started = all->lane_count > 0 || all->decoder->frames.started;
     if (!pd_thread_start(&lane->thread, run_lane, lane)) {
         pd_free(all->budget, lane);
         return false;
@@ -182,7 +181,8 @@ static bool add_lane(struct pd_lanes *all)
     return true;
 }
 
-struct pd_lanes *pd_lanes_start(const struct pd_outer *outer, uint32_t threads, uint64_t max_window)
+struct pd_lanes *pd_lanes_start(const struct pd_outer *outer, uint32_t threads,
+                                struct pd_decoder *decoder, uint8_t *buffer, size_t capacity)
 {
     struct pd_budget *budget = outer->source->budget;
     struct pd_shortage shortage;
@@ -190,15 +190,18 @@ struct pd_lanes *pd_lanes_start(const struct pd_outer *outer, uint32_t threads, 
     size_t lane_cost =
         sizeof(struct lane) + BATCHES_PER_LANE * sizeof(struct batch) + WIDEST_SHARED_WINDOW;
     size_t wanted = pd_at_most(pd_at_most(MAX_LANES, threads), budget->limit / 4 / lane_cost);
-    struct pd_lanes *all = wanted ? pd_budget_resize(budget, NULL, sizeof *all, &shortage) : NULL;
+    struct pd_lanes *all =
+        wanted > (buffer != NULL) ? pd_budget_resize(budget, NULL, sizeof *all, &shortage) : NULL;
     if (!all)
         return NULL;
     *all = (struct pd_lanes){.outer = outer,
                              .budget = budget,
-                             .max_window = max_window,
+                             .decoder = decoder,
+                             .buffer = buffer,
+                             .capacity = capacity,
                              .lock = PTHREAD_MUTEX_INITIALIZER,
                              .chunk_ready = PTHREAD_COND_INITIALIZER,
-                             .lanes_wanted = wanted,
+                             .lanes_wanted = wanted - (buffer != NULL),
                              .batch_count = wanted * BATCHES_PER_LANE,
                              .ahead = pd_source_fork(outer->source)};
     all->batches =
@@ -244,7 +247,8 @@ static void add_piece(struct pd_lanes *all, struct batch *batch, uint64_t offset
                       const struct pd_packed *packed)
 {
     size_t start = batch_size(batch);
-    memcpy(batch->bytes + start, packed->bytes, packed->size);
+    if (batch->lane)
+        memcpy(batch->bytes + start, packed->bytes, packed->size);
     batch->pieces[batch->count++] = (struct piece){offset, start + packed->size};
     all->lane_load += packed->size;
     for (size_t at = 0; at < packed->size && !all->frames.fault;)
@@ -262,10 +266,10 @@ static struct lane *choose_lane(struct pd_lanes *all)
     if (may_change_lane(all)) {
         if (all->lane_count < all->lanes_wanted && !add_lane(all))
             all->lanes_wanted = all->lane_count;
-        all->lane_index = (all->lane_index + 1) % all->lane_count;
+        all->lane_index = (all->lane_index + 1) % (all->lane_count + (all->buffer != NULL));
         all->lane_load = 0;
     }
-    return all->lanes[all->lane_index];
+    return all->lane_index < all->lane_count ? all->lanes[all->lane_index] : NULL;
 }
 
 static void queue_batch(struct pd_lanes *all, uint64_t offset, const struct pd_packed *first)
@@ -285,7 +289,8 @@ static void queue_batch(struct pd_lanes *all, uint64_t offset, const struct pd_p
     pthread_mutex_lock(&all->lock);
     all->queued++;
     pthread_mutex_unlock(&all->lock);
-    pthread_cond_signal(&lane->wake);
+    if (lane)
+        pthread_cond_signal(&lane->wake);
 }
 
 bool pd_lanes_feed(struct pd_lanes *all, uint64_t offset, const struct pd_packed *packed)
@@ -301,7 +306,10 @@ bool pd_lanes_feed(struct pd_lanes *all, uint64_t offset, const struct pd_packed
         all->ahead.position += record.size;
         queue_batch(all, all->ahead.position - record.size, &next);
     }
-    return batch_at(all, all->finished)->pieces[all->piece_index].offset == offset;
+    const struct batch *batch = batch_at(all, all->finished);
+    if (!batch->lane)
+        pd_decoder_feed(all->decoder, packed->bytes, packed->size);
+    return batch->pieces[all->piece_index].offset == offset;
 }
 
 static struct chunk *oldest_chunk(struct lane *lane)
@@ -309,36 +317,42 @@ static struct chunk *oldest_chunk(struct lane *lane)
     return lane->ready[lane->emptied % CHUNKS];
 }
 
-static void take_next_chunk(struct pd_lanes *all, struct lane *lane)
+static void return_used_chunk(struct pd_lanes *all, const struct lane *next)
 {
-    if (all->reading) {
-        pthread_mutex_lock(&all->lock);
-        all->reading->spare[all->reading->spare_count++] = oldest_chunk(all->reading);
-        all->reading->emptied++;
-        pthread_mutex_unlock(&all->lock);
-        pthread_cond_signal(&all->reading->wake);
-    }
-    /* With one lane a core is idle anyway, and polling spares the lane the cost of a wake-up. */
-    for (int i = 0; all->lane_count == 1 && lane->filled == lane->emptied && i < POLLS; i++)
-        sched_yield();
-    if (lane->filled == lane->emptied) {
+    struct lane *lane = all->reading;
+    if (!lane || all->result_index < oldest_chunk(lane)->count)
+        return;
+    pthread_mutex_lock(&all->lock);
+    lane->spare[lane->spare_count++] = oldest_chunk(lane);
+    lane->emptied++;
+    bool wake = lane->spare_count >= CHUNKS / 2 || lane->filled == lane->emptied || lane != next;
+    pthread_mutex_unlock(&all->lock);
+    if (wake)
+        pthread_cond_signal(&lane->wake);
+    all->reading = NULL;
+}
+
+static struct pd_decoded take_result(struct pd_lanes *all, struct lane *lane)
+{
+    if (!all->reading) {
         pthread_mutex_lock(&all->lock);
         all->awaited = lane;
         while (lane->filled == lane->emptied)
             pthread_cond_wait(&all->chunk_ready, &all->lock);
         all->awaited = NULL;
         pthread_mutex_unlock(&all->lock);
+        all->reading = lane;
+        all->result_index = 0;
     }
-    all->reading = lane;
-    all->result_index = 0;
+    return oldest_chunk(lane)->results[all->result_index++];
 }
 
 struct pd_decoded pd_lanes_decode(struct pd_lanes *all)
 {
     const struct batch *batch = batch_at(all, all->finished);
-    if (!all->reading || all->result_index == oldest_chunk(all->reading)->count)
-        take_next_chunk(all, batch->lane);
-    struct pd_decoded result = oldest_chunk(batch->lane)->results[all->result_index++];
+    return_used_chunk(all, batch->lane);
+    struct pd_decoded result = batch->lane ? take_result(all, batch->lane)
+                                           : pd_decode(all->decoder, all->buffer, all->capacity);
     if (result.input_done && ++all->piece_index == batch->count) {
         all->piece_index = 0;
         pthread_mutex_lock(&all->lock);

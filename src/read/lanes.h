@@ -13,9 +13,10 @@
 
 struct pd_lanes;
 
-/* NULL if the threads or their memory are not to be had: the caller then decodes by itself. */
+/* Take over from `decoder`, which is between frames. Given a buffer, the calling thread is one of
+ * the lanes, and goes on using both. NULL if the threads or their memory are not to be had. */
 struct pd_lanes *pd_lanes_start(const struct pd_outer *outer, uint32_t threads,
-                                uint64_t max_window);
+                                struct pd_decoder *decoder, uint8_t *buffer, size_t capacity);
 
 /* The reader has come to the compressed record at `offset`. False if the scout saw another there.
  */

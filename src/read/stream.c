@@ -251,6 +251,7 @@ size_t pd_stream_take_samples(struct pd_stream *stream, const uint8_t **bytes)
 
 void pd_stream_drain(struct pd_stream *stream)
 {
+    stream->unpack.only_checking = true;
     while (goes_on(stream)) {
         const uint8_t *samples;
         pd_stream_take_samples(stream, &samples);

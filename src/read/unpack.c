@@ -43,21 +43,29 @@ static void check_feature(struct pd_unpack *unpack)
                      "`mmap_len` is %" PRIu64, unpack->mmap_len);
 }
 
-static void start(struct pd_unpack *unpack)
+/* Checking costs less than moving the bytes to another core would, so for a caller who only
+ * checks, threads wait until a frame has closed and there is another to decode beside it. */
+static void consider_threads(struct pd_unpack *unpack)
 {
-    check_feature(unpack);
-    if (unpack->threads > 1 && unpack->outer->source->seekable)
-        unpack->lanes = pd_lanes_start(unpack->outer, unpack->threads, unpack->decoder.max_window);
-    if (!unpack->lanes)
-        unpack->buffer = pd_alloc(unpack->heap, BUFFER_SIZE, "decompressed data");
+    const struct pd_frames *frames = &unpack->decoder.frames;
+    if (unpack->threads <= 1 || !unpack->outer->source->seekable || !pd_between_frames(frames) ||
+        (unpack->only_checking && !frames->started))
+        return;
+    unpack->lanes = pd_lanes_start(unpack->outer, unpack->threads, &unpack->decoder,
+                                   unpack->only_checking ? unpack->buffer : NULL, BUFFER_SIZE);
+    unpack->threads = 1;
 }
 
 void pd_unpack_begin(struct pd_unpack *unpack, const perfdata_location *location,
                      const struct pd_packed *packed)
 {
     unpack->location = *location;
-    if (unpack->totals.records++ == 0)
-        start(unpack);
+    if (unpack->totals.records++ == 0) {
+        check_feature(unpack);
+        unpack->buffer = pd_alloc(unpack->heap, BUFFER_SIZE, "decompressed data");
+    }
+    if (unpack->buffer)
+        consider_threads(unpack);
     unpack->totals.packed += packed->size;
     unpack->active = true;
     unpack->cut = packed->cut;
@@ -184,8 +192,9 @@ void pd_unpack_check_end(struct pd_unpack *unpack)
 
 void pd_unpack_restart(struct pd_unpack *unpack)
 {
-    const char *complaint =
-        unpack->lanes ? pd_lanes_stop(unpack->lanes) : pd_decoder_reset(&unpack->decoder);
+    const char *of_lanes = unpack->lanes ? pd_lanes_stop(unpack->lanes) : NULL;
+    const char *of_decoder = pd_decoder_reset(&unpack->decoder);
+    const char *complaint = of_lanes ? of_lanes : of_decoder;
     if (complaint)
         pd_report(unpack->heap.report, PD_SYSTEM_FAILURE, &unpack->location,
                   "libzstd could not free its context: %s", complaint);

@@ -19,6 +19,7 @@ struct pd_unpack {
     uint64_t allowance; /* of decompressed bytes */
     uint64_t max_unpacked;
 
+    bool only_checking; /* no record is being delivered */
     struct pd_unpack_totals totals;
     struct pd_inner inner;
     struct pd_lanes *lanes;

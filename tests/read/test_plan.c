@@ -59,7 +59,9 @@ static void agree_at_every_size(void **state)
             perfdata_sample sample;
             bool exact = fills_exactly(&plan, bytes, size, big_endian, &sample);
             bool simd = (sample.regs_user.abi | sample.regs_intr.abi) & PD_REGS_ABI_SIMD;
-            assert_int_equal(pd_plan_fits(&plan, bytes, size, big_endian), exact && !simd);
+            assert_int_equal(
+                pd_plan_fits(plan.fixed_size, plan.steps, plan.step_count, bytes, size, big_endian),
+                exact && !simd);
             if (!exact)
                 continue;
             fits++;
