@@ -130,7 +130,10 @@ static void registers(struct pd_walk *w, const char *name, uint64_t mask, perfda
 {
     pd_group(w, name);
     regs->abi = pd_count(w, "abi", 8);
-    if (regs->abi >= 2 * PD_REGS_ABI_SIMD)
+    /* An unknown bit ends all reading, which damaged bytes must not do to a repair. */
+    if (w->context->expects_damage && pd_count_bits(regs->abi / (2 * PD_REGS_ABI_SIMD)) > 1)
+        pd_object(w, PD_RECORD_VALUE, "`%s` has ABI %#" PRIx64, name, regs->abi);
+    else if (regs->abi >= 2 * PD_REGS_ABI_SIMD)
         pd_object(w, PD_SAMPLE_REGS_ABI, "`%s` has ABI %#" PRIx64 "; only bits 0 to 2 are known",
                   name, regs->abi);
     if (regs->abi) {

@@ -130,6 +130,10 @@ static void note_outcome(struct pd_rewrite *rewrite)
     if (rewrite->reader->series)
         pd_note(&rewrite->ledger, PERFDATA_DROPPED, NULL,
                 "the features of all files but the first, build ids included");
+    if (rewrite->reader->series && rewrite->reader->totals.zstd.records)
+        pd_note(&rewrite->ledger, PERFDATA_ASSUMED, NULL,
+                "that the files are in order and none is missing; after a gap, perf's compressed "
+                "data can decode to wrong samples");
     if (writer->options.level && writer->guard.catalog.cannot_decompress)
         pd_note(&rewrite->ledger, PERFDATA_CHANGED, &pd_rules[PD_NEEDS_FEATURE],
                 "some releases of perf stop at a feature before COMPRESSED, so cannot unpack this; "

@@ -258,6 +258,20 @@ class Repair(RewriteTest):
         self.assertEqual([record[2] for record in saved.records],
                          stored([*RUN, *wild, ROUND, *wild]))
 
+    def test_damage_to_a_register_abi_costs_only_its_sample(self):
+        event = Event(BASIC | S.REGS_USER, at={80: u64(7)})
+        first, damaged, newer, last = (event.sample(n + 1, regs_user=u64(abi, 1, 2, 3))
+                                       for n, abi in enumerate((2, 0x7f29781d3ed0, 8 | 2, 2)))
+        saved = self.parse("repair", self.save(File([first, damaged, last], [event])))
+        self.assertEqual(saved.of_type(9), stored([first, last]))
+        self.assertIn("lost", self.report)
+        source = self.save(File([first, newer], [event]))
+        self.assert_refused(4, "SAMPLE-REGS-ABI", "repair", source)
+
+    def test_a_series_that_does_not_join_is_not_blamed_on_its_first_file(self):
+        first, second = self.save(File(RUN)), self.save(File([*RUN, bytes(8)]))
+        self.assert_refused(1, "is a file missing", "decompress", first, second)
+
     @needs_zstd
     def test_a_payload_keeps_its_place_among_compressed_records(self):
         items = [*RUN, auxtrace(24), *EVENT.samples(4, 5)]

@@ -63,6 +63,7 @@ class WithPerf(RewriteTest):
         parts = sorted(self.folder.glob("part.*"))
         self.assertGreater(len(parts), 1)
         self.assert_perf_reads_all(self.rewrite("decompress", *parts))
+        self.assertIn("none is missing", self.report)
 
     def test_the_example_makes_a_profile(self):
         example = os.environ["PERFDATA_EXAMPLE"]
