@@ -20,7 +20,7 @@ CAPTURES = {
     "plain-file": (REAL, ["decompress"]),
     "plain-pipe": ("valid/twin--file-little-plain", ["decompress", "--pipe"]),
     "zstd-file": (REAL, ["compress", "--frame-size", "4K"]),
-    "zstd-pipe": (REAL, ["compress", "--pipe", "--level", "19"]),
+    "zstd-pipe": ("real/perf-6.1-zstd", ["compress", "--pipe", "--level", "19"]),
     "zstd-83": (REAL, ["compress", "--compressed2"]),
     "zstd-big-endian": ("valid/twin--file-big-plain", ["compress"]),
 }
