@@ -31,7 +31,6 @@ BUILDS = {
 @dataclass
 class Run:
     executions: int
-    seconds: float  # of processor time
     findings: list[Path]
     log: Path
 
@@ -103,7 +102,6 @@ class Workspace:
     def libfuzzer(self, target: str, corpus: Path, seconds: int, seed: int) -> Run:
         command = self.libfuzzer_command(target, "")
         command += [f"-max_total_time={seconds}", f"-seed={seed}", f"-dict={DICTIONARY}"]
-        start = cpu_seconds()
         status, log = self.logged(
             f"{target}-libfuzzer", [*command, "-print_final_stats=1", corpus], {}
         )
@@ -112,7 +110,7 @@ class Workspace:
         count = re.search(r"number_of_executed_units: (\d+)", text)
         if not count or (status and not findings):
             sys.exit(f"{text[-4000:]}fuzz: libFuzzer failed; see {log}")
-        return Run(int(count[1]), cpu_seconds() - start, findings, log)
+        return Run(int(count[1]), findings, log)
 
     def afl(self, target: str, corpus: Path, seconds: int, seed: int) -> Run:
         state = self.folder / "afl-state" / target
@@ -129,7 +127,6 @@ class Workspace:
         env = {f"AFL_{name}": "1" for name in f"{switches} DISABLE_TRIM".split()}
         env["ASAN_OPTIONS"] = f"{ASAN_OPTIONS}:abort_on_error=1:symbolize=0:detect_leaks=0"
         env["AFL_CUSTOM_MUTATOR_LIBRARY"] = str(self.folder / "plain/fuzz/libafl-mutator.so")
-        start = cpu_seconds()
         status, log = self.logged(f"{target}-afl", command, env)
         text = log.read_text(errors="replace")
         if status:
@@ -146,7 +143,7 @@ class Workspace:
             Path(shutil.copy(path, kept / f"afl-{random.getrandbits(64):016x}")) for path in found
         ]
         count = re.findall(r"execs_done *: (\d+)", (out / "fuzzer_stats").read_text())[0]
-        return Run(int(count), cpu_seconds() - start, findings, log)
+        return Run(int(count), findings, log)
 
     def minimise(self, target: str, corpus: Path) -> None:
         """Keep only the inputs that add coverage."""

@@ -22,9 +22,11 @@ if fuzz_engine.length() > 0
 else
   harness_sources += files('harness/replay.c')
 endif
+# Coverage of the harness itself would only slow libFuzzer down.
 harness = static_library(
   'harness',
   harness_sources,
+  c_args: cc.get_id() == 'clang' ? '-fno-sanitize=fuzzer-no-link' : [],
   include_directories: [fuzz_include, src_include],
   dependencies: zstd_dep,
 )

@@ -41,7 +41,7 @@ def parse() -> argparse.Namespace:
 def fuzz(space: Workspace, engine: str, target: str, corpus: Path, seconds: int, seed: int) -> bool:
     """Run one target, print how it went, and return whether it found nothing."""
     run = (space.afl if engine == "afl" else space.libfuzzer)(target, corpus, seconds, seed)
-    line = f"{target:10} {engine:10} {run.seconds:6.1f} CPU s {run.executions:>11,} executions"
+    line = f"{target:10} {engine:10} {seconds:5} s {run.executions:>11,} executions"
     line += f" {len(run.findings):3} findings"
     print(line, flush=True)
     with (space.folder / "runs.txt").open("a") as history:

@@ -57,13 +57,8 @@ perfdata_reader *open_bytes(struct span capture, const perfdata_read_options *op
     return reader;
 }
 
-/* FNV-1a, so that the pieces in which bytes come make no difference. Coverage of this loop would
- * only slow the engines down. */
-#ifdef __clang__
-__attribute__((no_sanitize("coverage")))
-#endif
-uint64_t
-digest(uint64_t state, const void *bytes, size_t size)
+/* FNV-1a, so that the pieces in which bytes come make no difference. */
+uint64_t digest(uint64_t state, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         state = (state ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);

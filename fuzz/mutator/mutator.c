@@ -19,24 +19,42 @@ struct editor {
     bool big_endian;
 };
 
-static uint64_t edge_value(struct editor *editor, uint64_t old, size_t room)
+static uint64_t edge_value(struct editor *editor, uint64_t old, size_t width, size_t room)
 {
-    uint64_t bit = UINT64_C(1) << below(&editor->random, 64);
+    uint64_t bit = UINT64_C(1) << below(&editor->random, 8 * width);
     uint64_t small = below(&editor->random, 17);
-    const uint64_t values[] = {0,        small,       old + small, old - small, old ^ bit,
-                               bit,      bit - 1,     bit + small, 0 - small,   room + small - 8,
-                               room / 8, room / 8 + 1};
+    /* Multiplied by an item's size, it overflows to what the old count gave. */
+    uint64_t wrapping = old ^ UINT64_C(1) << (8 * width - 1 - below(&editor->random, 3));
+    const uint64_t values[] = {0,        small,        old + small, old - small, old ^ bit,
+                               bit,      bit - 1,      bit + small, 0 - small,   room + small - 8,
+                               room / 8, room / 8 + 1, wrapping,    wrapping};
     return values[below(&editor->random, PD_COUNT(values))];
 }
 
 static void edit_number(struct editor *editor, uint8_t *bytes, size_t size)
 {
-    size_t width = (size_t)1 << below(&editor->random, 4);
+    static const size_t widths[] = {1, 2, 4, 4, 8, 8, 8};
+    size_t width = widths[below(&editor->random, PD_COUNT(widths))];
     if (size < width)
         return;
     size_t at = below(&editor->random, size / width) * width;
     uint64_t old = pd_load(bytes + at, width, editor->big_endian);
-    pd_store(bytes + at, width, edge_value(editor, old, size - at - width), editor->big_endian);
+    pd_store(bytes + at, width, edge_value(editor, old, width, size - at - width),
+             editor->big_endian);
+}
+
+/* Bytes came or went at `at`: change an earlier number that may be their run's length to match. */
+static void mend_length(struct editor *editor, struct buffer *part, size_t at, uint64_t change)
+{
+    uint8_t *length = NULL;
+    size_t count = 1; /* so that now and then none is picked */
+    for (size_t place = 0; place + 4 <= at; place += 4) {
+        uint32_t value = pd_load32(part->bytes + place, editor->big_endian);
+        if (value <= part->size && place + 8 + value >= at && one_in(&editor->random, ++count))
+            length = part->bytes + place;
+    }
+    if (length)
+        pd_store(length, 4, pd_load32(length, editor->big_endian) + change, editor->big_endian);
 }
 
 /* Edit what follows the first `kept` bytes. */
@@ -48,9 +66,11 @@ static void edit_bytes(struct editor *editor, struct buffer *part, size_t kept)
     switch (below(&editor->random, 8)) {
     case 0:
         replace_bytes(part, at, 0, NULL, step);
+        mend_length(editor, part, at, step);
         break;
     case 1:
         replace_bytes(part, at, pd_at_most(part->size - at, step), NULL, 0);
+        mend_length(editor, part, at, 0 - (uint64_t)step);
         break;
     case 2:
         part->size = at;

@@ -84,7 +84,8 @@ static void touch_sample(const perfdata_sample *sample, const perfdata_record *r
         digest(0, arrays[i].bytes, arrays[i].size);
     }
     REQUIRE(sample->stack_dyn_size <= sample->stack_size);
-    REQUIRE(record->type != PERFDATA_RECORD_SAMPLE || sample->time == record->time);
+    if (record->type == PERFDATA_RECORD_SAMPLE)
+        REQUIRE(record->time == (sample->time == UINT64_MAX ? 0 : sample->time));
 }
 
 static void visit_catalog(perfdata_reader *reader)

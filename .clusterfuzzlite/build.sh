@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec "$SRC/perfdata/fuzz/oss-fuzz.sh"

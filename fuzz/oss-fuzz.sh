@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Builds the fuzz targets to the conventions of OSS-Fuzz and ClusterFuzzLite, which set CC, CFLAGS,
+# CXX, CXXFLAGS, LIB_FUZZING_ENGINE, WORK and OUT.
+set -euo pipefail
+: "${CC:?}" "${CXX:?}" "${LIB_FUZZING_ENGINE:?}" "${WORK:?}" "${OUT:?}"
+cd "$(dirname "$0")/.."
+export PYTHONDONTWRITEBYTECODE=1
+
+build=$WORK/build
+rm -rf "$build"
+meson setup "$build" -Dbuildtype=plain -Dtests=disabled -Db_lundef=false -Dfuzz_engine=replay
+ninja -C "$build" -j "$(nproc)" src/libperfdata.a fuzz/libharness.a fuzz/libcommands.a
+
+read -ra c_flags <<<"${CFLAGS:-} -D_POSIX_C_SOURCE=200809L -D_FILE_OFFSET_BITS=64 -Isrc -Ifuzz"
+read -ra link_flags <<<"${CXXFLAGS:-} $LIB_FUZZING_ENGINE"
+"$CC" "${c_flags[@]}" -c fuzz/mutator/mutator.c -o "$build/mutator.o"
+"$CC" "${c_flags[@]}" -c fuzz/mutator/libfuzzer.c -o "$build/hooks.o"
+
+for source in fuzz/targets/*.c; do
+    name=$(basename "$source" .c)
+    wraps=()
+    [ "$name" != pieces ] || wraps=("-Wl,--wrap=read,--wrap=pread64")
+    "$CC" "${c_flags[@]}" -c "$source" -o "$build/$name.o"
+    # The engines are written in C++, and the machines that run the targets have no libzstd.
+    "$CXX" "${link_flags[@]}" "${wraps[@]}" -o "$OUT/$name" "$build"/{"$name",mutator,hooks}.o \
+        "$build"/fuzz/lib{harness,commands}.a "$build/src/libperfdata.a" -l:libzstd.a -pthread
+    cp fuzz/perfdata.dict "$OUT/$name.dict"
+    printf '[libfuzzer]\nmax_len = 65536\n' >"$OUT/$name.options"
+    python3 fuzz/seeds.py "$name" "$build/seeds/$name"
+    (cd "$build/seeds/$name" && python3 -m zipfile -c "$OUT/${name}_seed_corpus.zip" ./*)
+done

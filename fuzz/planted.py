@@ -1,0 +1,135 @@
+#!/usr/bin/env python3
+"""Test the fuzzers: plant one bug at a time in a copy of the sources, and time its discovery.
+
+Each run starts from valid captures that do not show the bug, so only mutation can find it."""
+
+import argparse
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from engines import Run, Workspace, cpu_seconds
+from seeds import LARGEST_INPUT, ROOT
+
+
+class Bug(NamedTuple):
+    name: str
+    target: str
+    file: str
+    sound: str
+    planted: str
+
+
+BUGS = [
+    Bug("field-bound-off-by-one", "read", "format/walk.c",
+        "if (size > pd_left(w)) {", "if (size > pd_left(w) + 1) {"),
+    Bug("count-times-size-overflows", "read", "format/walk.c",
+        "count <= pd_left(w) / item_size", "count * item_size <= pd_left(w)"),
+    Bug("string-end-unbounded", "read", "format/walk.c",
+        "memchr(bytes, 0, size)", "bytes + strlen((const char *)bytes)"),
+    Bug("stack-size-unchecked", "read", "format/sample.c",
+        "if (sample->stack_dyn_size > sample->stack_size)", "if (false)"),
+    Bug("attr-size-unchecked", "read", "check/events.c",
+        " && size <= room)", ")"),
+    Bug("zstd-context-leaked-on-damage", "read", "zstd/decoder.c",
+        "decoder->context ? ZSTD_freeDCtx",
+        "decoder->context && !decoder->frames.fault ? ZSTD_freeDCtx"),
+    Bug("memory-limit-ignores-use", "read", "base/memory.c",
+        "size > budget->limit - used", "size > budget->limit"),
+    Bug("split-record-overwritten", "wrapped", "read/inner.c",
+        "memcpy(partial + inner->partial_size,",
+        "memcpy(partial + (size == 1 ? 0 : inner->partial_size),"),
+    Bug("stale-input-buffer", "pieces", "read/source.c",
+        "    if (held)\n        memmove", "    if (held > 1)\n        memmove"),
+    Bug("fast-path-skips-alignment", "pieces", "check/checker.c",
+        "length % 8 ||", "(only && length % 8) ||"),
+    Bug("heap-ignores-last-child", "sorted", "read/queue.c",
+        "child + 1 < queue->count", "child + 2 < queue->count"),
+    Bug("json-quote-unescaped", "commands", "cli/output.c",
+        "code == '\\\\' || (json && code == '\"')", "code == '\\\\'"),
+]
+
+
+def copy_sources(folder: Path) -> None:
+    ignored = shutil.ignore_patterns("build", "build-*", ".*", "__pycache__")
+    shutil.copytree(ROOT, folder, ignore=ignored, dirs_exist_ok=True, copy_function=copy_changed)
+
+
+def copy_changed(source: str, copy: str) -> None:
+    if not Path(copy).exists() or Path(copy).read_bytes() != Path(source).read_bytes():
+        shutil.copy(source, copy)
+
+
+def harmless_seeds(space: Workspace, bug: Bug) -> Path:
+    """Valid captures, less those on which the planted bug already shows."""
+    shutil.rmtree(space.subfolder("corpus"))
+    corpus = space.subfolder("corpus")
+    patterns = ["record--*little", "sample--*little", "frame--*", "inner--*", "rounds--*"]
+    for pattern in patterns:
+        for path in ROOT.glob(f"corpus/valid/{pattern}.data"):
+            if path.is_file() and path.stat().st_size <= LARGEST_INPUT // 16:
+                shutil.copy(path, corpus)
+    waiting = sorted(corpus.iterdir())
+    while waiting:
+        status, log = space.logged("seeds", [space.program("libfuzzer", bug.target), *waiting], {})
+        if not status:
+            break
+        culprit = Path(re.findall(r"^Running: (.*)", log.read_text(errors="replace"), re.M)[-1])
+        culprit.unlink()
+        waiting = waiting[waiting.index(culprit) + 1:]
+    return corpus
+
+
+def hunt(space: Workspace, bug: Bug, seconds: int) -> tuple[Run, float]:
+    """The run, and the processor time that it took."""
+    path = space.source / "src" / bug.file
+    text = path.read_text()
+    if text.count(bug.sound) != 1:
+        sys.exit(f"planted.py: {bug.name} no longer fits src/{bug.file}")
+    path.write_text(text.replace(bug.sound, bug.planted))
+    try:
+        space.build("libfuzzer", [bug.target])
+        corpus = harmless_seeds(space, bug)
+        start = cpu_seconds()
+        run = space.libfuzzer(bug.target, corpus, seconds, seed=1)
+        spent = cpu_seconds() - start
+    finally:
+        path.write_text(text)
+    space.build("libfuzzer", [bug.target])
+    for finding in run.findings:
+        if space.logged("control", [space.program("libfuzzer", bug.target), finding], {})[0]:
+            sys.exit(f"planted.py: {finding} also fails without the planted bug")
+    return run, spent
+
+
+def symptom(run: Run) -> str:
+    log = run.log.read_text(errors="replace")
+    found = re.search(r"(broken invariant|runtime error|ERROR: \w+): (.{,60})", log)
+    return found[2] if found else "not found"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="BUG", help="default: all")
+    parser.add_argument("--time", type=int, default=120, help="seconds to allow for each")
+    options = parser.parse_args()
+    unknown = set(options.names) - {bug.name for bug in BUGS}
+    if unknown:
+        parser.error(f"there is no bug {min(unknown)!r}")
+    folder = ROOT / "build-fuzz/planted"
+    space = Workspace(folder, source=folder / "source")
+    copy_sources(space.source)
+    missed = 0
+    for bug in BUGS:
+        if bug.name in options.names or not options.names:
+            run, spent = hunt(space, bug, options.time)
+            missed += not run.findings
+            print(f"{bug.name:30} {bug.target:9} {spent:5.1f} CPU s "
+                  f"{run.executions:>9,} executions  {symptom(run)}", flush=True)
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
