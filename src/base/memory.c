@@ -1,6 +1,7 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 /* Each block remembers its size, so that freeing cannot miscount. */
 union block_head {
@@ -13,6 +14,13 @@ void pd_budget_init(struct pd_budget *budget, uint64_t limit)
     budget->limit = limit < SIZE_MAX ? (size_t)limit : SIZE_MAX;
     atomic_init(&budget->used, 0);
     atomic_init(&budget->peak, 0);
+}
+
+size_t pd_budget_for_threads(const struct pd_budget *budget)
+{
+    struct rlimit space;
+    bool narrower = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur < budget->limit;
+    return (narrower ? (size_t)space.rlim_cur : budget->limit) / 4;
 }
 
 bool pd_budget_take(struct pd_budget *budget, uint64_t size, struct pd_shortage *shortage)

@@ -21,6 +21,10 @@ struct pd_shortage {
 
 void pd_budget_init(struct pd_budget *budget, uint64_t limit);
 
+/* What threads may take for themselves, so that they are not what reaches a limit: a quarter of
+ * ours, or of the process's address space if that is less. */
+size_t pd_budget_for_threads(const struct pd_budget *budget);
+
 /* Count memory that someone else allocates. */
 bool pd_budget_take(struct pd_budget *budget, uint64_t size, struct pd_shortage *shortage);
 void pd_budget_return(struct pd_budget *budget, size_t size);

@@ -217,7 +217,6 @@ static bool map_attrs(struct opening *job)
                          "; perf steps by attr.size + 16",
                          job->header.attr_size, size);
         struct pd_range ids = ids_of(job, &entry->public);
-        job->catalog->events_lost |= !pd_in_file(&job->extents, ids);
         if (!add(job, PERFDATA_SECTION_IDS, i, "an id list", ids, range.offset))
             return false;
     }
@@ -246,11 +245,24 @@ static bool map_features(struct opening *job)
     return pd_check_overlaps(&job->extents);
 }
 
+static void note_missing_ids(struct opening *job)
+{
+    for (size_t i = 0; i < job->extents.count; i++) {
+        const struct pd_extent *ids = &job->extents.items[i];
+        if (ids->kind == PERFDATA_SECTION_IDS && ids->left_out)
+            job->catalog->sections[job->first_entry + ids->number]->public.broken = true;
+        else if (ids->kind == PERFDATA_SECTION_IDS && !pd_in_file(&job->extents, ids->range))
+            job->catalog->events_lost = true;
+    }
+}
+
 static bool load_events(struct opening *job)
 {
+    note_missing_ids(job);
     for (uint32_t i = 0; !job->catalog->events_lost && i < job->entry_count; i++) {
         const struct pd_section *entry = job->catalog->sections[job->first_entry + i];
-        struct pd_range range = ids_of(job, &entry->public);
+        struct pd_range range =
+            entry->public.broken ? (struct pd_range){0} : ids_of(job, &entry->public);
         if (!pd_catalog_admits(job->catalog, 1, range.size / 8, &entry->location))
             return false;
         const struct pd_section *ids =
@@ -318,7 +330,9 @@ bool pd_open_container(struct pd_container *container, struct pd_source *source,
                           .source = source,
                           .catalog = catalog,
                           .report = catalog->heap.report,
-                          .extents = {.heap = catalog->heap, .file = file}};
+                          .extents = {.heap = catalog->heap,
+                                      .file = file,
+                                      .salvaging = catalog->context.expects_damage}};
     *container = (struct pd_container){.data_end = UINT64_MAX};
     if (!pd_find_magic(source, job.report, file, &catalog->context.big_endian) ||
         !read_header(&job))

@@ -18,9 +18,12 @@ static uint64_t end_of(const struct pd_extent *extent)
 }
 
 /* Returns whether reading can go on without the section. */
-static bool leave_out(struct pd_extent *extent)
+static bool leave_out(const struct pd_extents *extents, struct pd_extent *extent)
 {
-    extent->left_out = extent->kind == PERFDATA_SECTION_FEATURE;
+    bool dispensable =
+        extent->kind == PERFDATA_SECTION_IDS || extent->kind == PERFDATA_SECTION_EVENT_TYPES;
+    extent->left_out =
+        extent->kind == PERFDATA_SECTION_FEATURE || (extents->salvaging && dispensable);
     return extent->left_out;
 }
 
@@ -29,7 +32,7 @@ static bool report_stray(struct pd_extents *extents, struct pd_extent *extent)
     pd_report(extents->heap.report, PD_SECTION_RANGE, AT(extent->stated_at),
               "%s has offset %#" PRIx64 " and size %" PRIu64 ", in a file of %" PRIu64 " bytes",
               extent->name, extent->range.offset, extent->range.size, extents->file_size);
-    return leave_out(extent);
+    return leave_out(extents, extent);
 }
 
 bool pd_extents_add(struct pd_extents *extents, struct pd_extent extent)
@@ -78,8 +81,8 @@ bool pd_check_overlaps(struct pd_extents *extents)
         if (before && extent->range.offset < end_of(before)) {
             pd_report(extents->heap.report, PD_SECTION_OVERLAP, AT(extent->range.offset),
                       SPAN " runs into " SPAN, SPAN_OF(before), SPAN_OF(extent));
-            bool before_goes = leave_out(before);
-            if (!leave_out(extent) && !before_goes)
+            bool before_goes = leave_out(extents, before);
+            if (!leave_out(extents, extent) && !before_goes)
                 return false;
             if (!before_goes)
                 continue;

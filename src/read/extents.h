@@ -10,12 +10,13 @@ struct pd_extent {
     uint32_t number;
     const char *name;
     uint64_t stated_at; /* the offset of the structure that gives the range */
-    bool left_out;      /* a feature that cannot be trusted */
+    bool left_out;      /* it cannot be trusted, and reading goes on without it */
 };
 
 struct pd_extents {
     struct pd_heap heap;
     const char *file;
+    bool salvaging;
     uint64_t file_size;
     struct pd_extent *items;
     size_t count, capacity;

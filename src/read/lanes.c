@@ -186,10 +186,10 @@ struct pd_lanes *pd_lanes_start(const struct pd_outer *outer, uint32_t threads,
 {
     struct pd_budget *budget = outer->source->budget;
     struct pd_shortage shortage;
-    /* Threads take at most a quarter of the limit, so that they are not what reaches it. */
     size_t lane_cost =
         sizeof(struct lane) + BATCHES_PER_LANE * sizeof(struct batch) + WIDEST_SHARED_WINDOW;
-    size_t wanted = pd_at_most(pd_at_most(MAX_LANES, threads), budget->limit / 4 / lane_cost);
+    size_t wanted =
+        pd_at_most(pd_at_most(MAX_LANES, threads), pd_budget_for_threads(budget) / lane_cost);
     struct pd_lanes *all =
         wanted > (buffer != NULL) ? pd_budget_resize(budget, NULL, sizeof *all, &shortage) : NULL;
     if (!all)

@@ -3,9 +3,7 @@
 #include "base/thread.h"
 #include "read/reader.h"
 
-#define MEMORY_PER_THREAD                                                                          \
-    (64 * PD_MIB) /* of the limit, so that threads are not what reaches it                         \
-                   */
+#define MEMORY_PER_THREAD (16 * PD_MIB)
 
 enum {
     MAX_THREADS = 16,
@@ -126,7 +124,8 @@ size_t pd_check_members(perfdata_reader *reader)
 {
     size_t wanted =
         pd_at_most(pd_at_most(MAX_THREADS, reader->options.threads),
-                   pd_at_most(reader->directory.count, reader->budget.limit / MEMORY_PER_THREAD));
+                   pd_at_most(reader->directory.count,
+                              pd_budget_for_threads(&reader->budget) / MEMORY_PER_THREAD));
     struct pd_shortage shortage;
     struct pool pool = {.reader = reader,
                         .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -11,6 +11,16 @@ static bool blame_input(struct pd_rewrite *rewrite, const char *preface)
     return pd_refuse_finding(rewrite->failure, report->verdict, preface, pd_report_cause(report));
 }
 
+/* After a missing file, perf's one frame decodes against the wrong history. Many of the records
+ * that come out look sound, so one that does not is the only sign. */
+static bool suggests_gap(const perfdata_reader *reader, const perfdata_finding *finding)
+{
+    return reader->series && finding->location.file &&
+           finding->location.file != reader->series[0] &&
+           finding->rule->verdict == PERFDATA_INVALID &&
+           (finding->location.compressed || finding->rule == &pd_rules[PD_ZSTD_CORRUPT]);
+}
+
 /* A repair goes on past damage, but not past what more memory or a newer reader might read. */
 static bool input_will_do(struct pd_rewrite *rewrite)
 {
@@ -24,6 +34,11 @@ static bool input_will_do(struct pd_rewrite *rewrite)
         if (verdict == PERFDATA_UNSUPPORTED || verdict == PERFDATA_LIMIT || verdict == PERFDATA_IO)
             return pd_refuse_finding(rewrite->failure, verdict,
                                      "the input cannot be read: ", finding);
+        if (suggests_gap(rewrite->reader, finding))
+            return pd_refuse_finding(rewrite->failure, verdict,
+                                     "a file of the series may be missing, which would give wrong "
+                                     "samples; repair those before this one: ",
+                                     finding);
     }
     return !pd_input_breaks(rewrite, PD_ATTR_CUT) ||
            blame_input(rewrite, "no record can be decoded without the attrs: ");

@@ -2,6 +2,7 @@
 
 import json
 import random
+import struct
 import unittest
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from builder.features import F, tracing_content
 from builder.fields import pack, strings, text, u32, u64
 from builder.records import ROUND, Record, auxtrace, build_id, tracing_data
 from builder.streams import Packed
+from builder.zstd import Frame, Raw
 from support import CORPUS, Parsed, RewriteTest, needs_zstd
 
 ORDERS = ("little", "big")
@@ -267,6 +269,22 @@ class Repair(RewriteTest):
         self.assertIn("lost", self.report)
         source = self.save(File([first, newer], [event]))
         self.assert_refused(4, "SAMPLE-REGS-ABI", "repair", source)
+
+    @needs_zstd
+    def test_a_later_file_that_decodes_to_nonsense_is_not_repaired(self):
+        first = self.save(File([Packed(RUN, Frame(), Raw(last=True))]))
+        second = self.save(File([Packed([*RUN, Record(9)], Frame(), Raw(last=True))]))
+        self.assert_refused(1, "may be missing", "repair", first, second)
+
+    def test_a_stray_id_list_or_event_types_section_costs_no_sample(self):
+        path = self.save(File(RUN))
+        sound = path.read_bytes()
+        attr_size, attrs, _, data = struct.unpack_from("<4Q", sound, 16)
+        whole = self.parse("decompress", path).of_type(9)
+        for at in (56, attrs + attr_size - 16):
+            for offset in (data, 2**40, 2**63):
+                path.write_bytes(sound[:at] + struct.pack("<2Q", offset, 8) + sound[at + 16:])
+                self.assertEqual(self.parse("repair", path).of_type(9), whole)
 
     def test_a_series_that_does_not_join_is_not_blamed_on_its_first_file(self):
         first, second = self.save(File(RUN)), self.save(File([*RUN, bytes(8)]))
