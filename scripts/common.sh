@@ -27,7 +27,7 @@ python() {
 quietly() {
     local output
     output=$("$@" 2>&1 </dev/null) && return
-    printf '%s\n' "$output" >&2
+    sed '/^\[[0-9]*\/[0-9]*\] /d' <<<"$output" >&2 # ninja's progress
     die "this failed: $*"
 }
 
