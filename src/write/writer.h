@@ -115,7 +115,7 @@ static inline const perfdata_event *pd_event_of(const perfdata_writer *writer, s
     return &writer->guard.catalog.events[index]->public;
 }
 
-static inline bool pd_has_feature(const perfdata_writer *writer, size_t bit)
+static inline bool pd_has_feature(const perfdata_writer *writer, uint64_t bit)
 {
     return writer->guard.catalog.features[bit] != NULL;
 }
