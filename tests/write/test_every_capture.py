@@ -6,9 +6,14 @@ import os
 import unittest
 from pathlib import Path
 
+from builder.events import RUN
+from builder.records import Type
 from support import CORPUS, Parsed, RewriteTest, needs_zstd, run
 
 UNREAD = ("limit", "unsupported")
+# A reader stops before these files' records, but their one event needs no ids.
+ONLY_IDS_ARE_WRONG = ("SECTION-OVERLAP--header-ids", "SECTION-OVERLAP--ids-data",
+                      "SECTION-RANGE--ids-wrap")
 
 
 def cases(*verdicts):
@@ -59,6 +64,8 @@ class EveryCapture(RewriteTest):
     def test_repair_writes_a_valid_capture_with_every_sample(self):
         outputs = {}
         for path, expected in cases("invalid", "truncated"):
+            if path.stem in ONLY_IDS_ARE_WRONG:
+                expected["samples"] = sum(record.type == Type.SAMPLE for record in RUN)
             rules = {finding["rule"] for finding in expected["findings"]}
             if expected.get("options"):
                 continue
