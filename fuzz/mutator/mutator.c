@@ -33,11 +33,12 @@ static uint64_t edge_value(struct editor *editor, uint64_t old, size_t width, si
 
 static void edit_number(struct editor *editor, uint8_t *bytes, size_t size)
 {
-    static const size_t widths[] = {1, 2, 4, 4, 8, 8, 8};
-    size_t width = widths[below(&editor->random, PD_COUNT(widths))];
+    static const unsigned powers[] = {0, 1, 2, 2, 3, 3, 3};
+    unsigned power = powers[below(&editor->random, PD_COUNT(powers))];
+    size_t width = (size_t)1 << power;
     if (size < width)
         return;
-    size_t at = below(&editor->random, size / width) * width;
+    size_t at = below(&editor->random, size >> power) * width;
     uint64_t old = pd_load(bytes + at, width, editor->big_endian);
     pd_store(bytes + at, width, edge_value(editor, old, width, size - at - width),
              editor->big_endian);
