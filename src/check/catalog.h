@@ -31,6 +31,7 @@ struct pd_catalog {
     size_t event_count, event_capacity;
     struct pd_id_map ids;
     uint64_t listed_ids;
+    size_t event_types_taken;
     bool events_lost;        /* by a cut; records then go unchecked */
     bool sample_ids_differ;  /* samples do not all carry an id in one place */
     bool trailer_ids_differ; /* nor do trailers */
@@ -81,6 +82,11 @@ bool pd_catalog_add_id(struct pd_catalog *catalog, uint64_t id, size_t event,
 /* The first name that an event is given stays. */
 void pd_catalog_name_event(struct pd_catalog *catalog, size_t index, const uint8_t *name,
                            size_t size);
+
+/* Name events from the next HEADER_EVENT_TYPE record, or from simpleperf's META_INFO. */
+void pd_catalog_take_event_type(struct pd_catalog *catalog, uint64_t config, const uint8_t *name,
+                                size_t size);
+void pd_catalog_take_meta_info(struct pd_catalog *catalog, const perfdata_section *meta_info);
 
 /* Check a section's bytes as a feature, and let it take effect unless it is broken. */
 void pd_catalog_add_feature(struct pd_catalog *catalog, struct pd_section *section);

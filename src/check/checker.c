@@ -115,7 +115,7 @@ struct references {
     struct pd_checker *checker;
     const perfdata_record *record;
     const struct pd_id_slot *named;
-    uint64_t attr_index;
+    uint64_t attr_index, config;
 };
 
 static void follow_reference(void *user, const perfdata_field *field)
@@ -152,6 +152,16 @@ static void add_simpleperf_id(void *user, const perfdata_field *field)
         !pd_id_find(&catalog->ids, field->value) && !catalog->heap.report->halted &&
         pd_catalog_admits(catalog, 0, 1, location))
         pd_catalog_add_id(catalog, field->value, (size_t)references->attr_index, location);
+}
+
+static void take_event_type(void *user, const perfdata_field *field)
+{
+    struct references *references = user;
+    if (strcmp(field->name, "event_id") == 0)
+        references->config = field->value;
+    if (strcmp(field->name, "name") == 0 && field->kind == PERFDATA_FIELD_TEXT)
+        pd_catalog_take_event_type(references->checker->catalog, references->config, field->bytes,
+                                   (size_t)field->value);
 }
 
 static void end_split(struct pd_checker *checker, const char *how)
@@ -232,6 +242,8 @@ static bool check_user_record(struct pd_checker *checker, const perfdata_record 
         pd_visit_record(catalog, record, follow_reference, &references);
     } else if (record->type == PD_SIMPLEPERF_EVENT_ID && checker->adds_to_catalog) {
         pd_visit_record(catalog, record, add_simpleperf_id, &references);
+    } else if (record->type == PD_RECORD_HEADER_EVENT_TYPE && checker->adds_to_catalog) {
+        pd_visit_record(catalog, record, take_event_type, &references);
     }
     return true;
 }

@@ -220,17 +220,6 @@ bool pd_catalog_take_attr_record(struct pd_catalog *catalog, const perfdata_reco
                                       PD_RECORD_HEADER_SIZE + size, room - size));
 }
 
-void pd_catalog_name_event(struct pd_catalog *catalog, size_t index, const uint8_t *name,
-                           size_t size)
-{
-    struct pd_event *event = catalog->events[index];
-    if (event->name || size == 0)
-        return;
-    event->name = pd_alloc_zeroed(catalog->heap, size + 1, "an event's name");
-    if (event->name)
-        event->public.name = memcpy(event->name, name, size);
-}
-
 void pd_check_events_agree(struct pd_catalog *catalog)
 {
     if (!catalog->events_uncompared)

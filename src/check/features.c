@@ -226,4 +226,7 @@ void pd_catalog_settle(struct pd_catalog *catalog)
         pd_check_events_agree(catalog);
     compare_once(catalog, PERFDATA_FEATURE_EVENT_DESC, compare_event_desc, &catalog->names_read);
     compare_once(catalog, PD_FEATURE_GROUP_DESC, compare_group_desc, &catalog->groups_read);
+    const struct pd_section *meta_info = catalog->features[PD_SIMPLEPERF_META_INFO];
+    if (meta_info && catalog->context.dialect == PD_SIMPLEPERF && !catalog->context.pipe)
+        pd_catalog_take_meta_info(catalog, &meta_info->public);
 }

@@ -1,1 +1,11 @@
-lib_sources += files('catalog.c', 'checker.c', 'events.c', 'features.c', 'find_event.c', 'id_map.c', 'plain_samples.c', 'support.c')
+lib_sources += files(
+  'catalog.c',
+  'checker.c',
+  'events.c',
+  'features.c',
+  'find_event.c',
+  'id_map.c',
+  'names.c',
+  'plain_samples.c',
+  'support.c',
+)

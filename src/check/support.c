@@ -1,15 +1,10 @@
 #include "check/support.h"
 
+#include "format/attr.h"
 #include "format/features.h"
 #include "format/records.h"
 
 #include <inttypes.h>
-
-enum {
-    TYPE_TRACEPOINT = 2,
-    FEATURE_BRANCH_STACK = 15,
-    RECORD_AUXTRACE_INFO = 70
-};
 
 /* The numbers of the sample_type bits whose fields come last, in stored order. */
 static const uint8_t late_fields[] = {4, 5, 10, 11, 12, 13, 14, 24, 15, 17, 18, 19, 21, 22, 23, 20};
@@ -132,7 +127,7 @@ void pd_check_record_support(struct pd_checker *checker, const perfdata_record *
     struct pd_catalog *catalog = checker->catalog;
     if (catalog->context.big_endian)
         check_byte_swapping(checker, record);
-    if (record->type == RECORD_AUXTRACE_INFO && checker->adds_to_catalog)
+    if (record->type == PD_RECORD_AUXTRACE_INFO && checker->adds_to_catalog)
         catalog->has_auxtrace_info = true;
     else if (record->type == PERFDATA_RECORD_AUXTRACE && !catalog->has_auxtrace_info)
         refuse(checker->report, PD_NEEDS_RECORD_TYPE, &record->location, pd_every_release(),
@@ -173,13 +168,13 @@ void pd_check_feature_support(struct pd_catalog *catalog)
     for (size_t i = 0; i < catalog->event_count; i++) {
         const struct pd_event *event = catalog->events[i];
         sample_types |= event->attr.sample_type;
-        if (event->attr.type == TYPE_TRACEPOINT &&
+        if (event->attr.type == PD_TYPE_TRACEPOINT &&
             !catalog->features[PERFDATA_FEATURE_TRACING_DATA])
             refuse(report, PD_NEEDS_FEATURE, &event->location, pd_every_release(),
                    "a tracepoint event has no TRACING_DATA feature");
     }
 
-    const struct pd_section *flag = catalog->features[FEATURE_BRANCH_STACK];
+    const struct pd_section *flag = catalog->features[PD_FEATURE_BRANCH_STACK];
     if (flag && catalog->event_count && !(sample_types & PERFDATA_SAMPLE_BRANCH_STACK))
         refuse(report, PD_NEEDS_FEATURE, &flag->location, pd_every_release(),
                "it has the BRANCH_STACK feature, but no event samples branches");

@@ -277,9 +277,9 @@ const struct cli_command dump_command = {
         "Print each record with its location and all its fields, those inside compressed records\n"
         "included. From a damaged capture it prints the records that are sound, then the errors\n"
         "on standard error, and exits as `check` does.\n",
-    .examples = "perfdata dump --type MMAP2,COMM perf.data\n"
-                "perfdata dump --json --sort time --type SAMPLE perf.data\n"
-                "perfdata dump --hex --at 0x1a8+0x2f0 perf.data\n",
+    .examples = "  perfdata dump --type MMAP2,COMM perf.data\n"
+                "  perfdata dump --json --sort time --type SAMPLE perf.data\n"
+                "  perfdata dump --hex --at 0x1a8+0x2f0 perf.data\n",
     .options = options,
     .max_operands = 1,
     .reads = true,

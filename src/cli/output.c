@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,13 +22,20 @@ void out_open(struct out *out, int fd)
         isatty(fd) && !(no_colour && *no_colour) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+/* Another process may have made a shared pipe non-blocking. */
+static bool may_retry(int fd)
+{
+    struct pollfd ready = {.fd = fd, .events = POLLOUT};
+    return (errno == EAGAIN && poll(&ready, 1, -1) >= 0) || errno == EINTR;
+}
+
 void out_flush(struct out *out)
 {
     for (size_t done = 0; done < out->used && !out->error;) {
         ssize_t written = write(out->fd, out->buffer + done, out->used - done);
         if (written >= 0)
             done += (size_t)written;
-        else if (errno != EINTR)
+        else if (!may_retry(out->fd))
             out->error = errno;
     }
     out->used = 0;

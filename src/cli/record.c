@@ -199,8 +199,8 @@ const struct cli_command record_command = {
     .description = "Samples the command, its threads and its children: CPU cycles, or cpu-clock\n"
                    "where they cannot be counted. Ctrl-C ends the recording and finishes the\n"
                    "capture. The exit status is the command's, unless recording fails.\n",
-    .examples = "perfdata record -z -g -o perf.data -- ./app\n"
-                "perfdata record -z19 -F 999 -o build.data -- make\n",
+    .examples = "  perfdata record -z -g -o perf.data -- ./app\n"
+                "  perfdata record -z19 -F 999 -o build.data -- make\n",
     .options = options,
     .max_operands = SIZE_MAX,
     .runs_command = true,

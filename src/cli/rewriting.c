@@ -118,7 +118,7 @@ static perfdata_status close_output(struct job *job, perfdata_status status)
     perfdata_status closed = perfdata_writer_close(job->writer);
     hold_signals(SIG_UNBLOCK);
     if (closed != PERFDATA_OK)
-        cli_complain("cannot close or remove the unfinished %s", job->output);
+        cli_complain("cannot release %s or its compressor", job->output);
     return closed == PERFDATA_OK ? status : closed;
 }
 

@@ -5,6 +5,7 @@
 #include "format/walk.h"
 
 enum {
+    PD_TYPE_TRACEPOINT = 2,
     PD_ATTR_MIN_SIZE = 64,
     PD_ATTR_KNOWN_SIZE = 176,
     PD_ATTR_FLAG_BITS = 40,

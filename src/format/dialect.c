@@ -4,10 +4,6 @@
 #include "format/header.h"
 #include "format/records.h"
 
-enum {
-    HIPERF_STACK_TABLE = 197
-};
-
 static void event_ids(struct pd_walk *w)
 {
     for (uint64_t n = pd_list(w, "ids", pd_count(w, "nr", 8), 16); pd_item(w, &n); pd_end(w)) {
@@ -56,7 +52,7 @@ static const struct private_layout records[] = {
 static const struct private_layout features[] = {
     {PD_SIMPLEPERF, 18, {"AUXTRACE", auxtrace_index_without_count}},
     {PD_SIMPLEPERF, 128, {"SIMPLEPERF_FILE", pd_opaque}},
-    {PD_SIMPLEPERF, 129, {"SIMPLEPERF_META_INFO", pd_opaque}},
+    {PD_SIMPLEPERF, PD_SIMPLEPERF_META_INFO, {"SIMPLEPERF_META_INFO", pd_opaque}},
     {PD_SIMPLEPERF, 130, {"SIMPLEPERF_DEBUG_UNWIND", pd_opaque}},
     {PD_SIMPLEPERF, 131, {"SIMPLEPERF_DEBUG_UNWIND_FILE", pd_opaque}},
     {PD_SIMPLEPERF, 132, {"SIMPLEPERF_FILE2", pd_opaque}},
@@ -68,7 +64,7 @@ static const struct private_layout features[] = {
     {PD_HIPERF, 194, {"HIPERF_RECORD_TIME", pd_opaque}},
     {PD_HIPERF, 195, {"HIPERF_CPU_OFF", pd_opaque}},
     {PD_HIPERF, 196, {"HIPERF_HM_DEVHOST", pd_opaque}},
-    {PD_HIPERF, HIPERF_STACK_TABLE, {"HIPERF_FILES_UNISTACK_TABLE", pd_opaque}},
+    {PD_HIPERF, PD_HIPERF_STACKS, {"HIPERF_FILES_UNISTACK_TABLE", pd_opaque}},
     {PD_HIPERF, 198, {"HIPERF_ADD_COUNTER", pd_opaque}},
 };
 
@@ -103,7 +99,7 @@ void pd_dialect_from_feature(struct pd_context *context, uint32_t bit)
     for (size_t i = 0; bit >= 128 && i < PD_COUNT(features); i++)
         if (features[i].number == bit)
             context->dialect = features[i].dialect;
-    if (bit == HIPERF_STACK_TABLE)
+    if (bit == PD_HIPERF_STACKS)
         context->stack_ids = true;
 }
 

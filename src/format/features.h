@@ -5,8 +5,10 @@
 #include "format/walk.h"
 
 enum {
+    PD_FEATURE_BRANCH_STACK = 15,
     PD_FEATURE_GROUP_DESC = 17,
     PD_FEATURE_STAT = 19,
+    PD_FEATURE_SAMPLE_TIME = 21,
     PD_KNOWN_FEATURES = 36
 };
 

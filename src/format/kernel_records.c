@@ -1,10 +1,6 @@
 /* The bodies of the kernel's records: what lies between the header and the sample_id. */
 #include "format/records.h"
 
-enum {
-    MISC_MMAP_BUILD_ID = 1 << 14
-};
-
 static void thread(struct pd_walk *w)
 {
     pd_u32(w, "pid");
@@ -68,7 +64,7 @@ static void read_counters(struct pd_walk *w)
 static void mmap2(struct pd_walk *w)
 {
     mapping(w);
-    if (pd_misc(w) & MISC_MMAP_BUILD_ID) {
+    if (pd_misc(w) & PD_MISC_MMAP_BUILD_ID) {
         pd_number(w, "build_id_size", 1, PERFDATA_FIELD_UNSIGNED);
         pd_pad(w, "reserved", 3);
         pd_walk_build_id_bytes(w, -4);

@@ -12,9 +12,15 @@ enum {
     PD_RECORD_KSYMBOL = 17,
     PD_RECORD_BPF_EVENT = 18,
     PD_RECORD_TEXT_POKE = 20,
+    PD_RECORD_CALLCHAIN_DEFERRED = 22,
     PD_FIRST_USER_TYPE = 64,
+    PD_RECORD_HEADER_EVENT_TYPE = 65,
     PD_RECORD_ID_INDEX = 69,
-    PD_RECORD_EVENT_UPDATE = 78
+    PD_RECORD_AUXTRACE_INFO = 70,
+    PD_RECORD_STAT_CONFIG = 75,
+    PD_RECORD_EVENT_UPDATE = 78,
+
+    PD_MISC_MMAP_BUILD_ID = 1 << 14
 };
 
 /* Point a record at its bytes, of which the header must be there. Clears nothing else. */

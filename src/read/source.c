@@ -1,11 +1,11 @@
 #include "read/source.h"
 
 #include "base/bytes.h"
+#include "base/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,6 +54,13 @@ int pd_source_close(struct pd_source *source)
     return error;
 }
 
+/* Another process may have made a shared pipe non-blocking. */
+static bool may_retry(int fd)
+{
+    struct pollfd ready = {.fd = fd, .events = POLLIN};
+    return (errno == EAGAIN && poll(&ready, 1, -1) >= 0) || errno == EINTR;
+}
+
 /* One read. Returns 0 at the end or after a failure. */
 static size_t read_some(struct pd_source *source, uint64_t offset, uint8_t *bytes, size_t size)
 {
@@ -66,7 +73,7 @@ static size_t read_some(struct pd_source *source, uint64_t offset, uint8_t *byte
     while (fd >= 0) {
         got = source->seekable ? pread(fd, bytes, size, (off_t)(source->base + offset))
                                : read(fd, bytes, size);
-        if (got >= 0 || errno != EINTR)
+        if (got >= 0 || !may_retry(fd))
             break;
     }
     if (got < 0)
@@ -133,23 +140,6 @@ bool pd_source_copy(struct pd_source *source, uint64_t offset, uint8_t *bytes, s
     return true;
 }
 
-static int open_temporary(void)
-{
-    const char *folder = getenv("TMPDIR");
-    char path[4096];
-    if (snprintf(path, sizeof path, "%s/perfdata-XXXXXX", folder && *folder ? folder : "/tmp") >=
-        (int)sizeof path) {
-        errno = ENAMETOOLONG;
-        return -1;
-    }
-    int fd = mkstemp(path);
-    if (fd >= 0) {
-        unlink(path);
-        fcntl(fd, F_SETFD, FD_CLOEXEC);
-    }
-    return fd;
-}
-
 static bool copy_rest(struct pd_source *source, int fd)
 {
     const uint8_t *bytes;
@@ -168,7 +158,7 @@ bool pd_source_spool(struct pd_source *source, struct pd_report *report)
     uint64_t size = pd_source_peek(source, SPOOL_IN_MEMORY, &bytes);
     int fd = -1;
     if (size >= SPOOL_IN_MEMORY) {
-        fd = open_temporary();
+        fd = pd_open_temporary();
         if (fd < 0 || !copy_rest(source, fd))
             pd_report_errno(report, NULL, "copy the piped file to $TMPDIR to reach its features",
                             errno);

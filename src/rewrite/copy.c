@@ -1,9 +1,11 @@
 /* Records on their way from reader to writer. */
 #include "rewrite/rewrite.h"
 
+#include "base/temporary.h"
+
+#include <unistd.h>
+
 enum {
-    RECORD_CALLCHAIN_DEFERRED = 22,
-    RECORD_AUXTRACE_INFO = 70,
     ROUND_SIZE = 1 << 20, /* of a merged directory; a reader that sorts holds two rounds */
     SPOOL_PIECE = 64 << 10
 };
@@ -49,8 +51,9 @@ static bool add_padded(struct pd_rewrite *rewrite, const perfdata_record *record
 static bool is_dispensable(const struct pd_rewrite *rewrite, const perfdata_record *record)
 {
     uint32_t type = record->type;
-    if (record->payload_size || type == RECORD_CALLCHAIN_DEFERRED || type == RECORD_AUXTRACE_INFO ||
-        type == PD_SIMPLEPERF_SPLIT || type == PD_SIMPLEPERF_SPLIT_END ||
+    if (record->payload_size || type == PD_RECORD_CALLCHAIN_DEFERRED ||
+        type == PD_RECORD_AUXTRACE_INFO || type == PD_SIMPLEPERF_SPLIT ||
+        type == PD_SIMPLEPERF_SPLIT_END ||
         (type == PD_SIMPLEPERF_EVENT_ID && pd_event_count(rewrite->writer) > 1))
         return false;
     return type >= PD_FIRST_USER_TYPE || refused_for(rewrite, PD_NEEDS_RECORD_TYPE) ||
@@ -94,14 +97,26 @@ static bool stream_payload(struct pd_rewrite *rewrite)
 
 static bool fail_spool(struct pd_rewrite *rewrite)
 {
-    return pd_fail_system(rewrite->failure, "use", "a temporary file for a record's payload");
+    return pd_fail_system(rewrite->failure, "use", "$TMPDIR for a record's payload");
+}
+
+static bool open_spool(struct pd_rewrite *rewrite)
+{
+    int fd = pd_open_temporary();
+    rewrite->spool = fd < 0 ? NULL : fdopen(fd, "w+");
+    if (rewrite->spool)
+        return true;
+    fail_spool(rewrite);
+    if (fd >= 0)
+        (void)close(fd); /* nothing was written */
+    return false;
 }
 
 static bool fill_spool(struct pd_rewrite *rewrite, uint64_t *total)
 {
-    if (!rewrite->spool)
-        rewrite->spool = tmpfile();
-    if (!rewrite->spool || fseek(rewrite->spool, 0, SEEK_SET) != 0)
+    if (!rewrite->spool && !open_spool(rewrite))
+        return false;
+    if (fseek(rewrite->spool, 0, SEEK_SET) != 0)
         return fail_spool(rewrite);
     const uint8_t *piece;
     for (size_t size; (size = perfdata_read_payload(rewrite->reader, &piece)); *total += size)
@@ -116,7 +131,7 @@ static bool empty_spool(struct pd_rewrite *rewrite)
     rewrite->scratch.size = 0;
     uint8_t *piece = pd_put_zeros(&rewrite->scratch, SPOOL_PIECE);
     if (!piece)
-        return pd_fail_memory(rewrite->failure);
+        return pd_fail_memory(rewrite->failure, rewrite->scratch.refused);
     while (writer->payload_left) {
         size_t size = pd_at_most(SPOOL_PIECE, writer->payload_left);
         if (fread(piece, 1, size, rewrite->spool) != size)
@@ -176,8 +191,8 @@ static bool salvage_split(struct pd_rewrite *rewrite, const perfdata_record *rec
     struct pd_buffer *pieces = &rewrite->split_pieces;
     bool big_endian = rewrite->writer->big_endian;
     pd_put_bytes(pieces, record->bytes, record->size);
-    if (pieces->failed)
-        return pd_fail_memory(rewrite->failure);
+    if (pieces->refused)
+        return pd_fail_memory(rewrite->failure, pieces->refused);
     if (record->type == PD_SIMPLEPERF_SPLIT)
         return true;
     if (!pieces_add_up(pieces, big_endian))

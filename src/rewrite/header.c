@@ -4,8 +4,6 @@
 #include <inttypes.h>
 
 enum {
-    FEATURE_SAMPLE_TIME = 21,
-    FEATURE_HIPERF_STACKS = 197,
     BUILD_ID_FIXED_SIZE = 36 /* also the size of the gaps that early perf 6.12 left */
 };
 
@@ -36,8 +34,8 @@ static bool copy_file_events(struct pd_rewrite *rewrite)
     for (size_t i = 0; (event = perfdata_event_at(rewrite->reader, i)); i++) {
         ids->size = 0;
         pd_put_words(ids, event->ids, event->id_count);
-        if (ids->failed)
-            return pd_fail_memory(rewrite->failure);
+        if (ids->refused)
+            return pd_fail_memory(rewrite->failure, ids->refused);
         if (!copy_event(rewrite, event, ids->bytes, ids->size))
             return false;
     }
@@ -61,7 +59,7 @@ static bool add_feature(struct pd_rewrite *rewrite, const perfdata_section *sect
 {
     if (pd_add_feature(rewrite->writer, section->number, section->bytes, size))
         return true;
-    if (rewrite->failure->fatal || section->number == FEATURE_HIPERF_STACKS)
+    if (rewrite->failure->fatal || section->number == PD_HIPERF_STACKS)
         return false;
     pd_note(&rewrite->ledger, PERFDATA_DROPPED, rewrite->failure->rule,
             "feature %" PRIu32 ", %s: %s", section->number, section->name,
@@ -105,7 +103,7 @@ static bool send_build_id(perfdata_writer *writer, const uint8_t *entry, size_t 
 {
     writer->record.size = 0;
     put_build_id(&writer->record, PERFDATA_RECORD_HEADER_BUILD_ID, entry, size);
-    if (!writer->record.failed && entry[size - 1] != 0)
+    if (!writer->record.refused && entry[size - 1] != 0)
         pd_put_zeros(&writer->record, 1);
     pd_put_padding(&writer->record);
     return pd_add_built_record(writer, &writer->record);
@@ -155,7 +153,7 @@ static bool copy_file_feature(struct pd_rewrite *rewrite, const perfdata_section
                 "feature 15, BRANCH_STACK: no event samples branches");
         return true;
     }
-    if (section->number == FEATURE_SAMPLE_TIME && rewrite->reader->series) {
+    if (section->number == PD_FEATURE_SAMPLE_TIME && rewrite->reader->series) {
         pd_note(&rewrite->ledger, PERFDATA_DROPPED, NULL,
                 "feature 21, SAMPLE_TIME: it describes only the first of the files");
         return true;
@@ -255,9 +253,9 @@ static bool collect_tracing_data(struct pd_rewrite *rewrite, const perfdata_reco
 {
     struct pd_buffer data = pd_new_buffer(rewrite->writer);
     const uint8_t *piece;
-    for (size_t size; !data.failed && (size = perfdata_read_payload(rewrite->reader, &piece));)
+    for (size_t size; !data.refused && (size = perfdata_read_payload(rewrite->reader, &piece));)
         pd_put_bytes(&data, piece, size);
-    if (!data.failed && data.size < record->payload_size) {
+    if (!data.refused && data.size < record->payload_size) {
         pd_buffer_free(&data); /* the cut is the reader's finding */
         return true;
     }
@@ -305,8 +303,8 @@ bool pd_copy_header_record(struct pd_rewrite *rewrite, const perfdata_record *re
 bool pd_complete_header(struct pd_rewrite *rewrite)
 {
     const struct pd_buffer *ids = &rewrite->build_ids;
-    if (ids->failed)
-        return pd_fail_memory(rewrite->failure);
+    if (ids->refused)
+        return pd_fail_memory(rewrite->failure, ids->refused);
     perfdata_section table = {
         .number = PERFDATA_FEATURE_BUILD_ID, .name = "BUILD_ID", .bytes = ids->bytes};
     return !ids->size || add_feature(rewrite, &table, ids->size);

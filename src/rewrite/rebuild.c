@@ -4,9 +4,6 @@
 #include <inttypes.h>
 
 enum {
-    EVENT_TYPE_TRACEPOINT = 2,
-    RECORD_AUXTRACE_INFO = 70,
-    RECORD_STAT_CONFIG = 75,
     MOST_CPUS = 1 << 20,
     USUAL_PAGE_SIZE = 4096
 };
@@ -25,8 +22,8 @@ static void observe_field(void *rewrite, const perfdata_field *field)
 
 void pd_observe_record(struct pd_rewrite *rewrite, const perfdata_record *record)
 {
-    rewrite->saw_stat |= record->type == RECORD_STAT_CONFIG;
-    rewrite->saw_aux |= record->type == RECORD_AUXTRACE_INFO;
+    rewrite->saw_stat |= record->type == PD_RECORD_STAT_CONFIG;
+    rewrite->saw_aux |= record->type == PD_RECORD_AUXTRACE_INFO;
     if (!rewrite->features_lost)
         return;
     if (record->type == PD_RECORD_ID_INDEX)
@@ -81,7 +78,7 @@ static struct pd_buffer bare_tracing_data(const perfdata_writer *writer, size_t 
     put_name(&out, "unknown");
     pd_put32(&out, tracepoints);
     for (size_t i = 0; i < pd_event_count(writer); i++)
-        if (pd_event_of(writer, i)->attr->type == EVENT_TYPE_TRACEPOINT)
+        if (pd_event_of(writer, i)->attr->type == PD_TYPE_TRACEPOINT)
             put_format(&out, pd_event_of(writer, i)->attr->config);
     pd_put_zeros(&out, 4 + 4 + 8); /* no kallsyms, printk formats or task names */
     return out;
@@ -93,7 +90,7 @@ bool pd_rebuild_tracing_data(struct pd_rewrite *rewrite)
     const perfdata_writer *writer = rewrite->writer;
     size_t tracepoints = 0;
     for (size_t i = 0; i < pd_event_count(writer); i++)
-        tracepoints += pd_event_of(writer, i)->attr->type == EVENT_TYPE_TRACEPOINT;
+        tracepoints += pd_event_of(writer, i)->attr->type == PD_TYPE_TRACEPOINT;
     if (!tracepoints || rewrite->has_tracing_data ||
         pd_has_feature(writer, PERFDATA_FEATURE_TRACING_DATA))
         return true;
@@ -101,8 +98,8 @@ bool pd_rebuild_tracing_data(struct pd_rewrite *rewrite)
             "a blank format for %zu tracepoint%s: perf shows the samples, but not their fields",
             tracepoints, pd_plural(tracepoints));
     struct pd_buffer data = bare_tracing_data(writer, tracepoints);
-    bool done = data.failed ? pd_fail_memory(rewrite->failure)
-                            : pd_add_tracing_data(rewrite, data.bytes, data.size);
+    bool done = data.refused ? pd_fail_memory(rewrite->failure, data.refused)
+                             : pd_add_tracing_data(rewrite, data.bytes, data.size);
     pd_buffer_free(&data);
     return done;
 }

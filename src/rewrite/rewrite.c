@@ -166,8 +166,8 @@ static bool run(struct pd_rewrite *rewrite)
     if (!read_input(rewrite) || !pd_complete_header(rewrite) || !pd_rebuild_features(rewrite))
         return false;
     note_outcome(rewrite);
-    if (rewrite->ledger.lines.failed)
-        return pd_fail_memory(rewrite->failure);
+    if (rewrite->ledger.lines.refused)
+        return pd_fail_memory(rewrite->failure, rewrite->ledger.lines.refused);
     return pd_writer_finish(rewrite->writer);
 }
 

@@ -23,21 +23,37 @@ enum plan {
     LARGE_STAY_PLAIN /* always fits */
 };
 
-static size_t packed_capacity(const struct pd_batch *batch, const struct pd_packing *packing)
+static size_t run_limit(const struct pd_packing *packing)
 {
-    return packing->frame_size + 2 * LARGEST_RECORD + (batch->run_limit + 1) * RUN_OVERHEAD;
+    return packing->frame_size / TYPICAL_SMALL_RUN + 64;
+}
+
+static size_t plain_capacity(const struct pd_packing *packing)
+{
+    return packing->frame_size + LARGEST_RECORD;
+}
+
+static size_t packed_capacity(const struct pd_packing *packing)
+{
+    return plain_capacity(packing) + LARGEST_RECORD + (run_limit(packing) + 1) * RUN_OVERHEAD;
+}
+
+size_t pd_batch_memory(const struct pd_packing *packing)
+{
+    return plain_capacity(packing) + packed_capacity(packing) +
+           (run_limit(packing) + 1) * sizeof(struct pd_run);
 }
 
 bool pd_batch_reset(struct pd_batch *batch, const struct pd_packing *packing)
 {
     batch->size = batch->run_count = 0;
-    batch->run_limit = packing->frame_size / TYPICAL_SMALL_RUN + 64;
+    batch->run_limit = run_limit(packing);
     if (!batch->bytes)
-        batch->bytes = malloc(packing->frame_size + LARGEST_RECORD);
+        batch->bytes = malloc(plain_capacity(packing));
     if (!batch->runs)
         batch->runs = malloc((batch->run_limit + 1) * sizeof *batch->runs);
     if (!batch->packed)
-        batch->packed = malloc(packed_capacity(batch, packing));
+        batch->packed = malloc(packed_capacity(packing));
     return batch->bytes && batch->runs && batch->packed;
 }
 
@@ -126,7 +142,7 @@ static enum pd_encode_result try_plan(struct pd_batch *batch, const struct pd_pa
     for (size_t i = 0; i < batch->run_count && result == PD_ENCODED; i++) {
         struct pd_run *run = &batch->runs[i];
         size_t size = run->size;
-        size_t room = packed_capacity(batch, packing) - batch->packed_size;
+        size_t room = packed_capacity(packing) - batch->packed_size;
         if (room < (is_compressed(run, plan) ? LARGEST_RECORD : size))
             return PD_ENCODE_NO_ROOM;
         if (is_compressed(run, plan)) {

@@ -48,6 +48,9 @@ struct pd_batch {
 bool pd_batch_reset(struct pd_batch *batch, const struct pd_packing *packing);
 void pd_batch_free(struct pd_batch *batch);
 
+/* The bytes that a batch allocates. */
+size_t pd_batch_memory(const struct pd_packing *packing);
+
 /* Add to a batch that is not full, and return how many bytes it took. The batch comes out the same
  * however inner records are grouped, or a payload is cut up, between calls. */
 size_t pd_batch_add(struct pd_batch *batch, const struct pd_packing *packing, enum pd_run_kind kind,

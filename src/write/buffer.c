@@ -13,24 +13,24 @@ void pd_buffer_free(struct pd_buffer *buffer)
     *buffer = (struct pd_buffer){.big_endian = buffer->big_endian};
 }
 
-static bool grow(struct pd_buffer *buffer, size_t more)
+static void grow(struct pd_buffer *buffer, size_t more)
 {
-    if (more > SIZE_MAX / 4 || buffer->size > SIZE_MAX / 4)
-        return false;
-    size_t capacity = 2 * buffer->size + more + FIRST_CAPACITY;
-    uint8_t *bytes = realloc(buffer->bytes, capacity);
-    if (!bytes)
-        return false;
+    bool possible = more <= SIZE_MAX / 4 && buffer->size <= SIZE_MAX / 4;
+    size_t capacity = possible ? 2 * buffer->size + more + FIRST_CAPACITY : SIZE_MAX;
+    uint8_t *bytes = possible ? realloc(buffer->bytes, capacity) : NULL;
+    if (!bytes) {
+        buffer->refused = capacity;
+        return;
+    }
     buffer->bytes = bytes;
     buffer->capacity = capacity;
-    return true;
 }
 
 static uint8_t *extend(struct pd_buffer *buffer, size_t size)
 {
-    if (!buffer->failed && (!buffer->bytes || size > buffer->capacity - buffer->size))
-        buffer->failed = !grow(buffer, size);
-    if (buffer->failed)
+    if (!buffer->refused && (!buffer->bytes || size > buffer->capacity - buffer->size))
+        grow(buffer, size);
+    if (buffer->refused)
         return NULL;
     buffer->size += size;
     return buffer->bytes + buffer->size - size;
@@ -90,7 +90,7 @@ void pd_start_record(struct pd_buffer *buffer, uint32_t type, uint16_t misc)
 
 bool pd_seal_record(struct pd_buffer *buffer)
 {
-    if (buffer->failed || buffer->size > UINT16_MAX)
+    if (buffer->refused || buffer->size > UINT16_MAX)
         return false;
     pd_store(buffer->bytes + 6, 2, buffer->size, buffer->big_endian);
     return true;

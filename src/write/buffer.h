@@ -9,7 +9,7 @@ struct pd_buffer {
     uint8_t *bytes;
     size_t size, capacity;
     bool big_endian;
-    bool failed;
+    size_t refused; /* the size of the allocation that failed, or 0 */
 };
 
 void pd_buffer_free(struct pd_buffer *buffer);

@@ -10,8 +10,8 @@ static void put_range(struct pd_buffer *buffer, struct pd_range range)
 
 static bool emit(perfdata_writer *writer, struct pd_buffer *buffer)
 {
-    bool done = buffer->failed ? pd_fail_memory(&writer->failure)
-                               : pd_sink_write(&writer->sink, buffer->bytes, buffer->size);
+    bool done = buffer->refused ? pd_fail_memory(&writer->failure, buffer->refused)
+                                : pd_sink_write(&writer->sink, buffer->bytes, buffer->size);
     pd_buffer_free(buffer);
     return done;
 }
@@ -127,8 +127,8 @@ static bool end_file(perfdata_writer *writer)
     if (!emit(writer, &writer->event_types))
         return false;
     struct pd_buffer header = file_header(writer, data_size, event_types);
-    bool done = header.failed ? pd_fail_memory(&writer->failure)
-                              : pd_sink_patch(sink, 0, header.bytes, header.size);
+    bool done = header.refused ? pd_fail_memory(&writer->failure, header.refused)
+                               : pd_sink_patch(sink, 0, header.bytes, header.size);
     pd_buffer_free(&header);
     return done;
 }

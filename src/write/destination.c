@@ -83,7 +83,7 @@ static bool open_new(struct pd_destination *destination)
 {
     destination->folder = folder_of(destination->path);
     if (!destination->folder)
-        return pd_fail_memory(destination->failure);
+        return pd_fail_memory(destination->failure, strlen(destination->path) + 1);
     destination->fd = create_unnamed(destination->folder);
     if (destination->fd < 0)
         destination->fd = create_sibling(destination, &destination->temporary);
@@ -95,7 +95,7 @@ bool pd_destination_open(struct pd_destination *destination, const char *path, b
     destination->replace = replace;
     destination->shown = strdup(path);
     if (!destination->shown)
-        return pd_fail_memory(destination->failure);
+        return pd_fail_memory(destination->failure, strlen(path) + 1);
 
     struct stat status;
     bool exists = stat(path, &status) == 0;

@@ -59,8 +59,8 @@ size_t pd_largest_attr_size(const perfdata_writer *writer)
 static bool add_resized_event(perfdata_writer *writer, struct pd_buffer *out, const uint8_t *ids,
                               size_t ids_size)
 {
-    if (out->failed)
-        return pd_fail_memory(&writer->failure);
+    if (out->refused)
+        return pd_fail_memory(&writer->failure, out->refused);
     if (!writer->pipe)
         return pd_guard_event(&writer->guard, out->bytes, ids, ids_size);
     if (ids_size > UINT16_MAX - pd_at_most(out->size, UINT16_MAX))
@@ -105,7 +105,7 @@ static bool name_last_event(perfdata_writer *writer, const char *name)
         return true;
     pd_catalog_name_event(&writer->guard.catalog, index, (const uint8_t *)name, strlen(name));
     if (!pd_event_of(writer, index)->name)
-        return pd_fail_memory(&writer->failure);
+        return pd_fail_memory(&writer->failure, strlen(name) + 1);
     writer->has_names = true;
     bool too_late_for_feature = writer->pipe && writer->has_data;
     return !too_late_for_feature || pd_send_event_name(writer, pd_event_of(writer, index));
@@ -143,8 +143,8 @@ perfdata_status perfdata_write_event(perfdata_writer *writer, const perfdata_att
     size_t size = encode_attr(writer, &ours, bytes);
     struct pd_buffer stored_ids = pd_new_buffer(writer);
     pd_put_words(&stored_ids, ids, id_count);
-    bool done = stored_ids.failed
-                    ? pd_fail_memory(&writer->failure)
+    bool done = stored_ids.refused
+                    ? pd_fail_memory(&writer->failure, stored_ids.refused)
                     : pd_add_event(writer, bytes, size, stored_ids.bytes, stored_ids.size) &&
                           name_last_event(writer, name);
     pd_buffer_free(&stored_ids);

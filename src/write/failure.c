@@ -30,9 +30,12 @@ bool pd_refuse_finding(struct pd_failure *failure, perfdata_status status, const
     return false;
 }
 
-bool pd_fail_memory(struct pd_failure *failure)
+bool pd_fail_memory(struct pd_failure *failure, size_t wanted)
 {
-    pd_refuse(failure, PERFDATA_LIMIT, "the machine refused memory");
+    if (wanted)
+        pd_refuse(failure, PERFDATA_LIMIT, "the machine refused %zu bytes of memory", wanted);
+    else
+        pd_refuse(failure, PERFDATA_LIMIT, "the machine refused memory");
     failure->fatal = true;
     return false;
 }
@@ -41,7 +44,7 @@ bool pd_fail_system(struct pd_failure *failure, const char *action, const char *
 {
     int error = errno;
     if (error == ENOMEM)
-        return pd_fail_memory(failure);
+        return pd_fail_memory(failure, 0);
     char reason[128];
     if (strerror_r(error, reason, sizeof reason) != 0)
         reason[0] = '\0';

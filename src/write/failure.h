@@ -16,7 +16,8 @@ PD_PRINTF(3)
 bool pd_refuse(struct pd_failure *failure, perfdata_status status, const char *format, ...);
 bool pd_refuse_finding(struct pd_failure *failure, perfdata_status status, const char *preface,
                        const perfdata_finding *finding);
-bool pd_fail_memory(struct pd_failure *failure);
+/* `wanted` is 0 where only libzstd or the system knows it. */
+bool pd_fail_memory(struct pd_failure *failure, size_t wanted);
 /* "cannot `action` `name`: " and the meaning of errno. */
 bool pd_fail_system(struct pd_failure *failure, const char *action, const char *name);
 

@@ -37,8 +37,8 @@ bool pd_add_feature(perfdata_writer *writer, uint32_t bit, const uint8_t *bytes,
 
 bool pd_add_built_feature(perfdata_writer *writer, uint32_t bit, struct pd_buffer *feature)
 {
-    bool done = feature->failed ? pd_fail_memory(&writer->failure)
-                                : pd_add_feature(writer, bit, feature->bytes, feature->size);
+    bool done = feature->refused ? pd_fail_memory(&writer->failure, feature->refused)
+                                 : pd_add_feature(writer, bit, feature->bytes, feature->size);
     pd_buffer_free(feature);
     return done;
 }
@@ -107,8 +107,8 @@ static void build_host(struct pd_buffer features[HOST_FEATURES], const perfdata_
 static bool accept_host(perfdata_writer *writer, const struct pd_buffer features[HOST_FEATURES])
 {
     for (uint32_t bit = 0; bit < HOST_FEATURES; bit++) {
-        if (features[bit].failed)
-            return pd_fail_memory(&writer->failure);
+        if (features[bit].refused)
+            return pd_fail_memory(&writer->failure, features[bit].refused);
         if (features[bit].size && pd_has_feature(writer, bit))
             return pd_refuse(&writer->failure, PERFDATA_MISUSE, "feature %u is there already", bit);
         if (writer->pipe && features[bit].size > LARGEST_PIPE_FEATURE)

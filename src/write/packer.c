@@ -4,15 +4,17 @@ static bool add_to_index(struct pd_packer *packer, size_t ahead, size_t size)
 {
     pd_put64(&packer->index, pd_sink_offset(packer->sink) + ahead);
     pd_put64(&packer->index, size);
-    return !packer->index.failed || pd_fail_memory(packer->sink->failure);
+    return !packer->index.refused || pd_fail_memory(packer->sink->failure, packer->index.refused);
 }
 
 static bool fail_to_pack(struct pd_failure *failure, const struct pd_batch *batch)
 {
     if (batch->result == PD_ENCODE_NO_MEMORY)
-        return pd_fail_memory(failure);
-    pd_refuse(failure, PERFDATA_IO, "cannot compress: %s",
-              batch->result == PD_ENCODE_NO_ROOM ? "libzstd exceeded its bound" : batch->error);
+        pd_refuse(failure, PERFDATA_LIMIT,
+                  "the machine refused libzstd memory; a lower level or fewer threads need less");
+    else
+        pd_refuse(failure, PERFDATA_IO, "cannot compress: %s",
+                  batch->result == PD_ENCODE_NO_ROOM ? "libzstd exceeded its bound" : batch->error);
     failure->fatal = true;
     return false;
 }
@@ -70,7 +72,7 @@ bool pd_packer_add_slowly(struct pd_packer *packer, enum pd_run_kind kind, const
     while (size > 0) {
         struct pd_batch *batch = batch_to_fill(packer);
         if (!batch)
-            return pd_fail_memory(packer->sink->failure);
+            return pd_fail_memory(packer->sink->failure, pd_batch_memory(&packer->packing));
         size_t part = pd_batch_add(batch, &packer->packing, kind, bytes, size);
         bytes += part;
         size -= part;
@@ -85,8 +87,8 @@ bool pd_packer_drain(struct pd_packer *packer)
     return pd_packer_end_frame(packer) && (!packer->pool || collect(packer, true));
 }
 
-void pd_packer_close(struct pd_packer *packer)
+bool pd_packer_close(struct pd_packer *packer)
 {
-    pd_pool_free(packer->pool);
     pd_buffer_free(&packer->index);
+    return pd_pool_free(packer->pool);
 }

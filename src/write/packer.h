@@ -33,6 +33,8 @@ bool pd_packer_end_frame(struct pd_packer *packer);
 
 /* Close the open frame, and put everything in the sink. */
 bool pd_packer_drain(struct pd_packer *packer);
-void pd_packer_close(struct pd_packer *packer);
+
+/* False if something could not be released. */
+bool pd_packer_close(struct pd_packer *packer);
 
 #endif

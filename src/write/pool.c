@@ -1,7 +1,7 @@
 #include "write/pool.h"
 
-#include <pthread.h>
-#include <signal.h>
+#include "base/thread.h"
+
 #include <stdlib.h>
 
 /* More threads than this would only wait for the one that feeds them. */
@@ -22,22 +22,12 @@ struct pd_pool {
     pthread_mutex_t lock;
     pthread_cond_t work_waiting, work_done;
     uint64_t submitted, claimed, collected;
-    bool stopping;
+    bool stopping, failed_to_free;
     pthread_t workers[MAX_THREADS - 1];
     size_t worker_count, worker_limit;
     size_t slot_count;
     struct slot slots[];
 };
-
-static bool init_signals(struct pd_pool *pool)
-{
-    if (pthread_cond_init(&pool->work_waiting, NULL) != 0)
-        return false;
-    if (pthread_cond_init(&pool->work_done, NULL) == 0)
-        return true;
-    pthread_cond_destroy(&pool->work_waiting);
-    return false;
-}
 
 struct pd_pool *pd_pool_new(const struct pd_packing *packing, uint32_t threads)
 {
@@ -49,19 +39,15 @@ struct pd_pool *pd_pool_new(const struct pd_packing *packing, uint32_t threads)
     pool->packing = *packing;
     pool->worker_limit = workers;
     pool->slot_count = slots;
-    if (pthread_mutex_init(&pool->lock, NULL) == 0) {
-        if (init_signals(pool))
-            return pool;
-        pthread_mutex_destroy(&pool->lock);
-    }
-    free(pool);
-    return NULL;
+    pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    pool->work_waiting = pool->work_done = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    return pool;
 }
 
-void pd_pool_free(struct pd_pool *pool)
+bool pd_pool_free(struct pd_pool *pool)
 {
     if (!pool)
-        return;
+        return true;
     pthread_mutex_lock(&pool->lock);
     pool->stopping = true;
     pthread_cond_broadcast(&pool->work_waiting);
@@ -70,11 +56,12 @@ void pd_pool_free(struct pd_pool *pool)
         pthread_join(pool->workers[i], NULL);
     for (size_t i = 0; i < pool->slot_count; i++)
         pd_batch_free(&pool->slots[i].batch);
-    pd_encoder_free(pool->encoder);
+    bool freed = pd_encoder_free(pool->encoder) && !pool->failed_to_free;
     pthread_cond_destroy(&pool->work_done);
     pthread_cond_destroy(&pool->work_waiting);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
+    return freed;
 }
 
 static struct slot *slot_of(struct pd_pool *pool, uint64_t number)
@@ -104,23 +91,15 @@ static void *work(void *argument)
         else
             pthread_cond_wait(&pool->work_waiting, &pool->lock);
     }
+    pool->failed_to_free |= !pd_encoder_free(encoder);
     pthread_mutex_unlock(&pool->lock);
-    pd_encoder_free(encoder);
     return NULL;
 }
 
-/* Workers block every signal, which leaves them to the program. If one cannot start, the others
- * and the caller do its share. */
+/* If one cannot start, the others and the caller do its share. */
 static void start_worker(struct pd_pool *pool)
 {
-    sigset_t all;
-    sigset_t before;
-    bool started = false;
-    if (sigfillset(&all) == 0 && pthread_sigmask(SIG_SETMASK, &all, &before) == 0) {
-        started = pthread_create(&pool->workers[pool->worker_count], NULL, work, pool) == 0;
-        pthread_sigmask(SIG_SETMASK, &before, NULL);
-    }
-    if (started)
+    if (pd_thread_start(&pool->workers[pool->worker_count], work, pool))
         pool->worker_count++;
     else
         pool->worker_limit = pool->worker_count;

@@ -9,7 +9,9 @@ struct pd_pool;
 
 /* NULL for lack of memory. No thread starts before a second batch is waiting. */
 struct pd_pool *pd_pool_new(const struct pd_packing *packing, uint32_t threads);
-void pd_pool_free(struct pd_pool *pool);
+
+/* False if libzstd fails to free a context. */
+bool pd_pool_free(struct pd_pool *pool);
 
 /* An empty batch to fill, or NULL for lack of memory. The pool must not be full. */
 struct pd_batch *pd_pool_vacant(struct pd_pool *pool);

@@ -101,8 +101,8 @@ perfdata_status perfdata_write_record(perfdata_writer *writer, const void *bytes
 
 bool pd_add_built_record(perfdata_writer *writer, struct pd_buffer *record)
 {
-    if (record->failed)
-        return pd_fail_memory(&writer->failure);
+    if (record->refused)
+        return pd_fail_memory(&writer->failure, record->refused);
     if (!pd_seal_record(record))
         return pd_refuse(&writer->failure, PERFDATA_MISUSE,
                          "the record would take %zu bytes, and 65535 is the most", record->size);

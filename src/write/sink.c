@@ -24,7 +24,7 @@ bool pd_sink_open(struct pd_sink *sink, int fd, const char *name, struct pd_fail
     sink->origin = origin < 0 ? 0 : (uint64_t)origin;
     sink->buffer = malloc(BUFFER_SIZE);
     if (!sink->buffer)
-        return pd_fail_memory(failure);
+        return pd_fail_memory(failure, BUFFER_SIZE);
     sink->capacity = BUFFER_SIZE;
     return true;
 }

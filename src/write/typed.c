@@ -5,7 +5,6 @@
 
 enum {
     BUILD_ID_ROOM = 20,
-    MISC_MMAP_BUILD_ID = 1 << 14,
     LARGEST_COUNT = 65535 /* no record has room for more of anything */
 };
 
@@ -313,9 +312,9 @@ perfdata_status perfdata_write_mmap2(perfdata_writer *writer, size_t event,
         return pd_misuse(writer, "the mapping is NULL, or its size is wrong");
     if (ours.build_id_size > BUILD_ID_ROOM || !is_array(ours.build_id, ours.build_id_size))
         return pd_misuse(writer, "the build id is NULL, or longer than 20 bytes");
-    int misc = draft.values.misc & ~MISC_MMAP_BUILD_ID;
+    int misc = draft.values.misc & ~PD_MISC_MMAP_BUILD_ID;
     pd_start_record(draft.out, PERFDATA_RECORD_MMAP2,
-                    (uint16_t)(ours.build_id_size ? misc | MISC_MMAP_BUILD_ID : misc));
+                    (uint16_t)(ours.build_id_size ? misc | PD_MISC_MMAP_BUILD_ID : misc));
     put_pair(&draft, draft.values.pid, draft.values.tid);
     pd_put_words(draft.out, (const uint64_t[]){ours.addr, ours.len, ours.pgoff}, 3);
     put_file_identity(&draft, &ours);

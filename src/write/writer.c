@@ -191,9 +191,9 @@ perfdata_status perfdata_writer_close(perfdata_writer *writer)
 {
     if (!writer)
         return PERFDATA_OK;
-    pd_packer_close(&writer->packer);
+    bool released = pd_packer_close(&writer->packer);
     pd_sink_close(&writer->sink);
-    bool released = pd_destination_close(&writer->destination);
+    released &= pd_destination_close(&writer->destination);
     pd_catalog_free(&writer->guard.catalog);
     pd_buffer_free(&writer->event_types);
     pd_buffer_free(&writer->record);

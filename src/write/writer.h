@@ -10,10 +10,6 @@
 #include "write/guard.h"
 #include "write/packer.h"
 
-enum {
-    PD_FEATURE_BRANCH_STACK = 15
-};
-
 struct perfdata_writer {
     perfdata_write_options options;
     bool pipe, big_endian;

@@ -28,11 +28,11 @@ struct pd_encoder *pd_encoder_new(int level)
     return NULL;
 }
 
-void pd_encoder_free(struct pd_encoder *encoder)
+bool pd_encoder_free(struct pd_encoder *encoder)
 {
-    if (encoder)
-        ZSTD_freeCCtx(encoder->context);
+    bool freed = !encoder || !ZSTD_isError(ZSTD_freeCCtx(encoder->context));
     free(encoder);
+    return freed;
 }
 
 static bool succeeds(struct pd_encoder *encoder, size_t code)

@@ -20,7 +20,9 @@ bool pd_encoder_available(void);
 
 /* NULL for lack of memory. */
 struct pd_encoder *pd_encoder_new(int level);
-void pd_encoder_free(struct pd_encoder *encoder);
+
+/* False if libzstd fails to free its context. */
+bool pd_encoder_free(struct pd_encoder *encoder);
 
 /* Start a frame of exactly `size` bytes, abandoning any open one. */
 enum pd_encode_result pd_encoder_begin(struct pd_encoder *encoder, size_t size);

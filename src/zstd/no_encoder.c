@@ -12,9 +12,10 @@ struct pd_encoder *pd_encoder_new(int level)
     return NULL;
 }
 
-void pd_encoder_free(struct pd_encoder *encoder)
+bool pd_encoder_free(struct pd_encoder *encoder)
 {
     (void)encoder;
+    return true;
 }
 
 enum pd_encode_result pd_encoder_begin(struct pd_encoder *encoder, size_t size)

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -36,6 +37,28 @@ class InFolder(unittest.TestCase):
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, self.folder)
+
+
+class SharedPipes(unittest.TestCase):
+    def test_pipes_that_do_not_block_are_waited_for(self):
+        """Node.js, for one, leaves the pipes of its children so."""
+        capture = CORPUS / "valid/record--auxtrace-little.data"
+        content = capture.read_bytes()
+        (source, feed), (shown, sink) = os.pipe(), os.pipe()
+        os.set_blocking(source, False)
+        os.set_blocking(sink, False)
+        backlog = os.write(sink, bytes(1 << 20))
+        with subprocess.Popen([*PROGRAM, "dump", "-"], stdin=source, stdout=sink) as child:
+            os.close(source)
+            os.close(sink)
+            with open(feed, "wb", buffering=0) as pipe:
+                for part in (content[:50], content[50:]):
+                    time.sleep(0.1)
+                    pipe.write(part)
+            time.sleep(0.1)
+            with open(shown, "rb") as pipe:
+                self.assertEqual(pipe.read()[backlog:], run("dump", capture).stdout)
+        self.assertEqual(child.returncode, 0)
 
 
 class Usage(unittest.TestCase):

@@ -88,7 +88,7 @@ ALLOCATES(realpath, (const char *path, char *out), (path, out))
 
 MAY_FAIL(READING, 0, size_t, fread, (void *to, size_t size, size_t n, FILE *f), (to, size, n, f))
 MAY_FAIL(WRITING, 0, size_t, fwrite, (const void *p, size_t size, size_t n, FILE *f), (p, size, n, f))
-MAY_FAIL(FILE_CALL, NULL, FILE *, tmpfile64, (void), ())
+MAY_FAIL(FILE_CALL, NULL, FILE *, fdopen, (int fd, const char *mode), (fd, mode))
 MAY_FAIL(FILE_CALL, NULL, DIR *, fdopendir, (int fd), (fd))
 MAY_FAIL(FILE_CALL, NULL, void *, readdir64, (DIR *listing), (listing))
 MAY_FAIL(FILE_CALL, -1, int, openat64, (int at, const char *path, int flags), (at, path, flags))
@@ -138,13 +138,15 @@ WRAP(size_t, ZSTD_compressStream2, (void *context, void *out, void *in, int dire
 WRAP(size_t, ZSTD_freeCCtx, (void *context))
 {
     blocks -= context != NULL;
-    return __real_ZSTD_freeCCtx(context);
+    size_t result = __real_ZSTD_freeCCtx(context);
+    return fails(LIBZSTD, 0) ? BROKEN : result;
 }
 
 WRAP(size_t, ZSTD_freeDCtx, (void *context))
 {
     blocks -= context != NULL;
-    return __real_ZSTD_freeDCtx(context);
+    size_t result = __real_ZSTD_freeDCtx(context);
+    return fails(LIBZSTD, 0) ? BROKEN : result;
 }
 #endif
 

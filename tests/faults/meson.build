@@ -1,7 +1,7 @@
 wrapped_calls = '''
   malloc calloc realloc free strdup strndup realpath pthread_create
   read pread64 fread write pwrite64 fwrite fsync
-  open64 openat64 tmpfile64 mkstemp64 mkostemp64 fdopendir readdir64 fstat64 fstatat64 lseek64
+  open64 openat64 fdopen mkstemp64 mkostemp64 fdopendir readdir64 fstat64 fstatat64 lseek64
   link linkat rename close
   ZSTD_createCCtx ZSTD_freeCCtx ZSTD_CCtx_reset ZSTD_CCtx_setParameter ZSTD_CCtx_setPledgedSrcSize
   ZSTD_compressStream2 ZSTD_createDCtx ZSTD_freeDCtx ZSTD_DCtx_setParameter ZSTD_decompressStream

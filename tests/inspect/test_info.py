@@ -5,10 +5,11 @@ import unittest
 
 from builder.containers import File, Pipe
 from builder.events import EVENT, FIRST, SECOND, Event
-from builder.features import F, event_desc
-from builder.fields import filler, string, strings, u64
+from builder.features import NONE, F, event_desc
+from builder.fields import filler, string, strings, text, u64
 from builder.records import ROUND, Record, Type, auxtrace
 from builder.streams import Packed
+from recipes.dialects import SIMPLEPERF
 from support import CaptureTest, lines_of, needs_zstd
 
 
@@ -34,6 +35,27 @@ class Info(CaptureTest):
             self.assertEqual((report["lost_records"], report["lost_samples"]), (11, 4))
             self.assertEqual(report["time"], {"first": "3000", "last": "9000"})
             self.assertIsNone(report["compression"])
+
+    def names(self, recipe):
+        return [event["name"] for event in self.info(recipe)["events"]]
+
+    def test_an_old_pipe_names_events_by_their_config(self):
+        def pipe(*types):
+            records = [Record(Type.HEADER_EVENT_TYPE, [u64(config), text(name)])
+                       for config, name in types]
+            return Pipe([*records, FIRST.sample()], [FIRST, SECOND], NONE)
+
+        self.assertEqual(self.names(pipe((0, "one"), (1, "two"), (1, "more"))), ["one", "two"])
+        self.assertEqual(self.names(pipe((7, "other"), (0, "one"))), ["one", None])
+
+    def test_simpleperf_names_events_in_its_meta_info(self):
+        def file(lines):
+            meta_info = b"a\0event_type_info\0event_type_info\0" + lines
+            return File([FIRST.sample()], [FIRST, SECOND], {**SIMPLEPERF, 129: meta_info})
+
+        self.assertEqual(self.names(file(b"a,b,1,0\ntwo,1,1\nmore,1,1\0")), ["a,b", "two"])
+        self.assertEqual(self.names(file(b"other,1,7\ntwo,1,1")), [None, "two"])
+        self.assertEqual(self.names(file(b"")), [None, None])
 
     def test_types_are_ranked_by_bytes_with_their_payloads(self):
         report = self.info(File([ROUND, *EVENT.samples(1, 2), auxtrace(400), Record(70000, b"")]))
