@@ -10,7 +10,8 @@
 enum {
     MAX_LANES = 8,
     BATCHES_PER_LANE = 4,
-    CHUNKS = 16, /* enough for a whole frame of our own writer */
+    CHUNKS = 16,        /* enough for a whole frame of our own writer */
+    TURNS_PER_REST = 6, /* the reader also checks every frame, so it decodes fewer */
     MAX_PIECES = 256,
     MAX_RESULTS = 64
 };
@@ -63,7 +64,7 @@ struct pd_lanes {
     struct pd_source ahead;
     bool scouting;
     struct pd_frames frames;
-    size_t lane_index, lane_load;
+    size_t lane_index, lane_load, readers_turns;
 
     /* The reader. */
     struct pd_decoder *decoder;
@@ -267,6 +268,8 @@ static struct lane *choose_lane(struct pd_lanes *all)
         if (all->lane_count < all->lanes_wanted && !add_lane(all))
             all->lanes_wanted = all->lane_count;
         all->lane_index = (all->lane_index + 1) % (all->lane_count + (all->buffer != NULL));
+        if (all->lane_index == all->lane_count && ++all->readers_turns % TURNS_PER_REST == 0)
+            all->lane_index = 0;
         all->lane_load = 0;
     }
     return all->lane_index < all->lane_count ? all->lanes[all->lane_index] : NULL;
