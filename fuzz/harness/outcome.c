@@ -101,7 +101,12 @@ void read_all(perfdata_reader *reader, struct outcome *outcome)
 {
     struct outcome records = {0};
     uint64_t latest = 0;
+    bool past_header = false;
     for (const perfdata_record *record; (record = perfdata_next(reader));) {
+        bool of_header = record->type == PERFDATA_RECORD_HEADER_ATTR ||
+                         record->type == PERFDATA_RECORD_HEADER_FEATURE;
+        records.late_header |= of_header && past_header;
+        past_header |= !of_header;
         note_record(reader, record, &records);
         records.late += record->time && record->time < latest;
         latest = record->time > latest ? record->time : latest;
@@ -117,6 +122,7 @@ void read_all(perfdata_reader *reader, struct outcome *outcome)
     outcome->kernel_any_order = records.kernel_any_order;
     outcome->places = records.places;
     outcome->late = records.late;
+    outcome->late_header = records.late_header;
 }
 
 /* With $FUZZ_RULES set, name each rule on standard output the first time that it is broken. */

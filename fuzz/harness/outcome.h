@@ -20,6 +20,7 @@ struct outcome {
     uint64_t places;              /* a digest of their locations */
     uint64_t kernel_any_order;    /* of the bytes of kernel records alone */
     uint64_t late;                /* records older than one that was delivered before */
+    bool late_header;             /* an attr or feature record comes after another kind */
     size_t finding_count;
     struct noted {
         const perfdata_rule *rule;

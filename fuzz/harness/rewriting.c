@@ -53,9 +53,14 @@ void check_rewrite(perfdata_reader *reader, const struct outcome *input, const s
     const char *error = perfdata_written_by(writer)->error;
     require_printable(error);
 
-    /* An old release or a pipe may have no room for a valid capture; a file always has. */
+    /* An old release may have no room for a valid capture, nor a pipe for a file's large attrs, nor
+     * a file for what a pipe says of itself only after its first records. */
     bool valid = input->summary.verdict == PERFDATA_OK;
-    bool must_succeed = valid && !options.target && !(options.flags & PERFDATA_WRITE_PIPE);
+    perfdata_container container = input->summary.container;
+    bool has_room = options.flags & PERFDATA_WRITE_PIPE
+                        ? container == PERFDATA_PIPE
+                        : container == PERFDATA_FILE || !input->late_header;
+    bool must_succeed = valid && has_room && !options.target;
     if (status != PERFDATA_OK && must_succeed)
         fprintf(stderr, "refused: %s\n", error);
     REQUIRE(status == PERFDATA_OK || (*error && !must_succeed));

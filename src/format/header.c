@@ -24,7 +24,7 @@ static uint64_t swap_halves(uint64_t word)
 
 /* The bitmap is an array of the writer's longs, and nothing says how wide those were. HOSTNAME
  * tells, since perf always sets it; if both readings have it, the one with no unknown bits wins. */
-static bool written_in_32_bit_words(uint64_t first_word)
+bool pd_written_in_32_bit_words(uint64_t first_word)
 {
     uint64_t narrow = swap_halves(first_word);
     if (!(narrow >> PERFDATA_FEATURE_HOSTNAME & 1))
@@ -51,7 +51,7 @@ void pd_walk_header(struct pd_walk *w, struct pd_header *header)
     uint64_t *word = header->features;
     for (uint64_t n = pd_list(w, "features", PD_COUNT(header->features), 8); pd_more(w, &n);)
         *word++ = pd_hex64(w, "features");
-    if (w->context->big_endian && written_in_32_bit_words(header->features[0]))
+    if (w->context->big_endian && pd_written_in_32_bit_words(header->features[0]))
         for (size_t i = 0; i < PD_COUNT(header->features); i++)
             header->features[i] = swap_halves(header->features[i]);
 }

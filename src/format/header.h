@@ -36,6 +36,10 @@ static inline struct pd_range pd_load_range(const uint8_t *bytes, bool big_endia
     return (struct pd_range){pd_load64(bytes, big_endian), pd_load64(bytes + 8, big_endian)};
 }
 
+/* Whether a big-endian file's feature bits, of which this is the first u64, are to be read as u32
+ * words. */
+bool pd_written_in_32_bit_words(uint64_t first_word);
+
 void pd_walk_header(struct pd_walk *w, struct pd_header *header);
 
 /* The fields of any section whose bytes are held. */

@@ -195,13 +195,14 @@ static bool add_index(perfdata_writer *writer)
     return pd_add_built_feature(writer, PERFDATA_FEATURE_AUXTRACE, &feature);
 }
 
-/* perf finds the byte order of the feature bits by that of HOSTNAME. Without it, a little-endian
- * perf discards them all, and cannot decompress. */
+/* Readers find the order of big-endian feature bits by that of HOSTNAME. Without it, a
+ * little-endian perf discards them all, and cannot decompress. */
 bool pd_needs_hostname(const perfdata_writer *writer)
 {
-    return writer->big_endian && writer->options.level && !writer->pipe &&
+    return writer->big_endian && !writer->pipe &&
            !pd_has_feature(writer, PERFDATA_FEATURE_HOSTNAME) &&
-           !pd_guard_is_simpleperf(&writer->guard);
+           ((writer->options.level && !pd_guard_is_simpleperf(&writer->guard)) ||
+            pd_guard_bits_mislead(&writer->guard, 0));
 }
 
 static bool add_hostname(perfdata_writer *writer)

@@ -89,8 +89,8 @@ static bool undo(struct pd_guard *guard, struct pd_catalog *before)
 static bool refuse_as_late(struct pd_guard *guard, const char *what)
 {
     return pd_refuse(guard->failure, PERFDATA_MISUSE,
-                     "in a file, this %s would change how the records before it are read; only a "
-                     "pipe can have it so late",
+                     "in a file, this %s would change how the records before it are read; write "
+                     "pipe mode to have it so late",
                      what);
 }
 
@@ -146,6 +146,22 @@ static void check_way_to_compressed(struct pd_guard *guard)
                      "perf gives up on a feature that comes before COMPRESSED");
 }
 
+bool pd_guard_bits_mislead(const struct pd_guard *guard, uint64_t more)
+{
+    for (uint32_t bit = 0; bit < 64; bit++)
+        more |= (uint64_t)(guard->catalog.features[bit] != NULL) << bit;
+    return guard->catalog.context.big_endian && pd_written_in_32_bit_words(more);
+}
+
+/* The writer adds HOSTNAME where that settles it. */
+static bool keeps_bits_plain(struct pd_guard *guard)
+{
+    return !pd_guard_bits_mislead(guard, 1U << PERFDATA_FEATURE_HOSTNAME) ||
+           pd_refuse(guard->failure, PERFDATA_MISUSE,
+                     "with feature 35 and so many unknown ones, a big-endian file's feature bits "
+                     "would be read as a 32-bit producer's");
+}
+
 bool pd_guard_feature(struct pd_guard *guard, uint32_t bit, const uint8_t *bytes, size_t size)
 {
     struct pd_catalog *catalog = &guard->catalog;
@@ -158,7 +174,7 @@ bool pd_guard_feature(struct pd_guard *guard, uint32_t bit, const uint8_t *bytes
         pd_catalog_add_feature(catalog, section);
     }
     check_way_to_compressed(guard);
-    return (approve(guard) &&
+    return (approve(guard) && keeps_bits_plain(guard) &&
             (!changes_layouts(guard, &before, bit) || refuse_as_late(guard, "feature"))) ||
            undo(guard, &before);
 }

@@ -30,6 +30,9 @@ bool pd_guard_feature(struct pd_guard *guard, uint32_t bit, const uint8_t *bytes
 bool pd_guard_record(struct pd_guard *guard, const uint8_t *bytes, size_t size,
                      uint64_t *payload_size);
 
+/* Whether a reader would take the file's feature bits, with `more` of the first 64, for others. */
+bool pd_guard_bits_mislead(const struct pd_guard *guard, uint64_t more);
+
 /* Whether compressed records of that type may be written. */
 bool pd_guard_carrier(struct pd_guard *guard, uint32_t type);
 

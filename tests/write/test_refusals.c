@@ -227,11 +227,27 @@ static void a_file_appears_when_it_should(void **unused)
     assert_int_equal(rmdir(folder), 0);
 }
 
+/* As u32 words, bit 35 of a big-endian u64 is bit 3, by which readers tell the two apart. */
+static void big_endian_feature_bits_read_back(void **unused)
+{
+    (void)unused;
+    struct scratch scratch =
+        start_scratch((perfdata_write_options){.flags = PERFDATA_WRITE_BIG_ENDIAN});
+    assert_written(&scratch, perfdata_write_event(scratch.writer, &basic, NULL, ids, 1));
+    assert_written(&scratch, perfdata_write_feature(scratch.writer, 35, NULL, 0));
+    assert_int_equal(perfdata_write_feature(scratch.writer, 40, NULL, 0), PERFDATA_MISUSE);
+    read_scratch(&scratch);
+    assert_non_null(perfdata_feature(scratch.reader, 35));
+    assert_null(perfdata_feature(scratch.reader, 40));
+    end_scratch(&scratch);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(broken_records_are_refused_with_their_rule),
         cmocka_unit_test(a_broken_feature_can_be_replaced),
+        cmocka_unit_test(big_endian_feature_bits_read_back),
         cmocka_unit_test(strictness_refuses_warnings),
         cmocka_unit_test(a_target_refuses_what_it_cannot_read),
         cmocka_unit_test(wrong_calls_are_misuse),
