@@ -88,7 +88,8 @@ void pd_catalog_take_event_type(struct pd_catalog *catalog, uint64_t config, con
                                 size_t size);
 void pd_catalog_take_meta_info(struct pd_catalog *catalog, const perfdata_section *meta_info);
 
-/* Check a section's bytes as a feature, and let it take effect unless it is broken. */
+/* Check a section's bytes as a feature. Adding it also lets it take effect, unless it is broken. */
+bool pd_check_feature(struct pd_catalog *catalog, const struct pd_section *section);
 void pd_catalog_add_feature(struct pd_catalog *catalog, struct pd_section *section);
 
 /* Take in a pipe's HEADER_ATTR or HEADER_FEATURE record. False if it has an error. */

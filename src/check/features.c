@@ -33,7 +33,7 @@ static void take_effect(struct pd_catalog *catalog, const struct pd_section *sec
     }
 }
 
-void pd_catalog_add_feature(struct pd_catalog *catalog, struct pd_section *section)
+bool pd_check_feature(struct pd_catalog *catalog, const struct pd_section *section)
 {
     struct pd_walk walk = {
         .start = section->public.bytes,
@@ -45,8 +45,13 @@ void pd_catalog_add_feature(struct pd_catalog *catalog, struct pd_section *secti
     };
     pd_walk_feature(&walk, section->public.number);
     pd_note_feature_failure(catalog, section->public.number, walk.failing);
-    section->public.broken = walk.failed;
-    if (walk.failed)
+    return !walk.failed;
+}
+
+void pd_catalog_add_feature(struct pd_catalog *catalog, struct pd_section *section)
+{
+    section->public.broken = !pd_check_feature(catalog, section);
+    if (section->public.broken)
         return;
     catalog->features[section->public.number] = section;
     catalog->unsettled = true;

@@ -108,13 +108,15 @@ static bool rebuild_cpu_count(struct pd_rewrite *rewrite)
 {
     if (!rewrite->cpus_seen || pd_has_feature(rewrite->writer, PERFDATA_FEATURE_NRCPUS))
         return true;
-    pd_note(&rewrite->ledger, PERFDATA_ASSUMED, NULL,
-            "%" PRIu32 " CPU%s, from the highest that the records name", rewrite->cpus_seen,
-            pd_plural(rewrite->cpus_seen));
     struct pd_buffer feature = pd_new_buffer(rewrite->writer);
     pd_put32(&feature, rewrite->cpus_seen);
     pd_put32(&feature, rewrite->cpus_seen);
-    return pd_add_built_feature(rewrite->writer, PERFDATA_FEATURE_NRCPUS, &feature);
+    /* A guess that another feature contradicts is left out. */
+    if (pd_add_built_feature(rewrite->writer, PERFDATA_FEATURE_NRCPUS, &feature))
+        pd_note(&rewrite->ledger, PERFDATA_ASSUMED, NULL,
+                "%" PRIu32 " CPU%s, from the highest that the records name", rewrite->cpus_seen,
+                pd_plural(rewrite->cpus_seen));
+    return !rewrite->failure->fatal;
 }
 
 bool pd_samples_branches(const perfdata_writer *writer)

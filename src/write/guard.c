@@ -146,6 +146,17 @@ static void check_way_to_compressed(struct pd_guard *guard)
                      "perf gives up on a feature that comes before COMPRESSED");
 }
 
+/* A reader knows the dialect and the CPUs before the features whose layout depends on them. */
+static void check_features_again(struct pd_catalog *catalog, const struct pd_context *before)
+{
+    if (catalog->context.dialect == before->dialect &&
+        catalog->context.has_cpus == before->has_cpus)
+        return;
+    for (uint32_t bit = 0; bit < PD_FEATURE_BITS; bit++)
+        if (catalog->features[bit])
+            pd_check_feature(catalog, catalog->features[bit]);
+}
+
 bool pd_guard_bits_mislead(const struct pd_guard *guard, uint64_t more)
 {
     for (uint32_t bit = 0; bit < 64; bit++)
@@ -173,6 +184,7 @@ bool pd_guard_feature(struct pd_guard *guard, uint32_t bit, const uint8_t *bytes
         section->public.bytes = size ? memcpy(section->storage, bytes, size) : section->storage;
         pd_catalog_add_feature(catalog, section);
     }
+    check_features_again(catalog, &before.context);
     check_way_to_compressed(guard);
     return (approve(guard) && keeps_bits_plain(guard) &&
             (!changes_layouts(guard, &before, bit) || refuse_as_late(guard, "feature"))) ||
