@@ -1,7 +1,8 @@
 /* Time order for a directory, whose files have no rounds and are only nearly sorted.
  *
- * A first pass checks the capture and learns how late a record of each file can be. The second
- * merges the files as streams: a record may go once no file can still hold an older one. */
+ * The few records of the file `data` are read once, and wait. For the others, a first pass checks
+ * them and learns how late a record of each file can be. The second merges them as streams: a
+ * record may go once no file can still hold an older one. */
 #include "read/reader.h"
 
 struct input {
@@ -13,7 +14,6 @@ struct input {
 struct pd_merge {
     struct pd_report repeats; /* the second pass finds again what the first has reported */
     struct pd_queue inputs;   /* by the oldest time that each may still give */
-    struct pd_member main_file;
 };
 
 enum {
@@ -32,8 +32,7 @@ static void close_input(perfdata_reader *reader, struct input *input)
 static struct input *open_input(perfdata_reader *reader, size_t index)
 {
     struct pd_merge *merge = reader->sorter.merge;
-    const struct pd_member *member =
-        index ? &reader->directory.members[index - 1] : &merge->main_file;
+    const struct pd_member *member = &reader->directory.members[index - 1];
     struct input *input = pd_alloc_zeroed(reader->heap, sizeof *input, "a file to merge");
     if (!input)
         return NULL;
@@ -41,22 +40,17 @@ static struct input *open_input(perfdata_reader *reader, size_t index)
     pd_stream_init(&input->stream, &reader->catalog, &merge->repeats, &reader->options);
     input->stream.unpack.threads = 1;
     pd_directory_start(&reader->directory, member, &input->stream, false);
-    if (index == 0)
-        pd_stream_start(&input->stream, reader->container, member->name);
     return input;
 }
 
 static bool start_merge(perfdata_reader *reader)
 {
-    static char main_name[] = "data";
-    uint64_t main_size = reader->stream.source.size;
     pd_sequence_drain(reader);
     struct pd_merge *merge = pd_alloc_zeroed(reader->heap, sizeof *merge, "merging files");
     reader->sorter.merge = merge;
     if (!merge)
         return false;
-    merge->main_file = (struct pd_member){main_name, 0, main_size, reader->main_lateness};
-    for (size_t i = 0; i <= reader->directory.count; i++)
+    for (size_t i = 1; i <= reader->directory.count; i++)
         if (!pd_queue_push(&merge->inputs, reader->heap, (struct pd_queue_entry){0, i, NULL}))
             return false;
     return true;
@@ -72,6 +66,15 @@ static void pass_on_failures(perfdata_reader *reader)
             pd_report(&reader->report, (enum pd_rule)(finding->rule - pd_rules), &finding->location,
                       "%s", finding->message);
     }
+}
+
+/* Queue a record if it has a time. File 0 is `data`. */
+static bool waits(perfdata_reader *reader, const perfdata_record *record, uint64_t file)
+{
+    if (record->time)
+        pd_queue_record(&reader->sorter.waiting, reader->heap, record, record->time,
+                        file << ORDER_BITS | reader->sorter.order++);
+    return record->time != 0;
 }
 
 /* Read a record from the file that holds the others back. Returns it if it need not wait. */
@@ -91,20 +94,28 @@ static const perfdata_record *advance(perfdata_reader *reader)
         entry.key = record->time - input->lateness;
     pd_queue_push(&sorter->merge->inputs, reader->heap, entry); /* into the room just made */
     reader->record_stream = &input->stream;
-    if (record->time == 0)
-        return record;
-    pd_queue_record(&sorter->waiting, reader->heap, record, record->time,
-                    entry.tie << ORDER_BITS | sorter->order++);
-    return NULL;
+    return waits(reader, record, entry.tie) ? NULL : record;
+}
+
+/* The next record of `data` that need not wait. */
+static const perfdata_record *next_of_main_file(perfdata_reader *reader)
+{
+    const perfdata_record *record;
+    reader->record_stream = &reader->stream;
+    do
+        record = pd_salvage_next(&reader->salvage, &reader->stream);
+    while (record && waits(reader, record, 0));
+    return record;
 }
 
 const perfdata_record *pd_merged_next(perfdata_reader *reader)
 {
     struct pd_sorter *sorter = &reader->sorter;
-    if (!sorter->merge && (reader->finished || !start_merge(reader)))
-        return NULL;
-    const struct pd_queue *inputs = &sorter->merge->inputs;
     const perfdata_record *record = NULL;
+    if (!sorter->merge &&
+        (reader->finished || (record = next_of_main_file(reader)) || !start_merge(reader)))
+        return record;
+    const struct pd_queue *inputs = &sorter->merge->inputs;
     while (!record && !reader->report.halted && (inputs->count || sorter->waiting.count)) {
         bool may_go = sorter->waiting.count &&
                       (!inputs->count || sorter->waiting.entries[0].key < inputs->entries[0].key);

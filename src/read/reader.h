@@ -33,7 +33,7 @@ struct perfdata_reader {
     struct pd_stream stream;
     struct pd_salvage salvage;
     struct pd_totals totals; /* of the streams before that one */
-    uint64_t main_lateness, input_size;
+    uint64_t input_size;
     bool started, finished;
     struct pd_sorter sorter;
 

@@ -76,10 +76,9 @@ static void finish(perfdata_reader *reader)
 
 static void retire_stream(perfdata_reader *reader)
 {
-    uint64_t *lateness = reader->file_index && reader->directory.count
-                             ? &reader->directory.members[reader->file_index - 1].lateness
-                             : &reader->main_lateness;
-    *lateness = reader->stream.checker.times.lateness;
+    if (reader->file_index && reader->directory.count)
+        reader->directory.members[reader->file_index - 1].lateness =
+            reader->stream.checker.times.lateness;
     pd_stream_free(&reader->stream);
     pd_stream_add_totals(&reader->stream, &reader->totals);
     pd_stream_init(&reader->stream, &reader->catalog, &reader->report, &reader->options);
