@@ -9,8 +9,8 @@ from programs import BenchError, output_of, tool
 from results import Result
 
 MIN_RUNS = 3
-MAX_RUNS = 21
-SECONDS_EACH = 2.0
+MAX_RUNS = 41
+SECONDS_EACH = 4.0
 
 
 @dataclass
