@@ -42,7 +42,7 @@ BUGS = [
         "memcpy(partial + inner->partial_size,",
         "memcpy(partial + (size == 1 ? 0 : inner->partial_size),"),
     Bug("stale-input-buffer", "pieces", "read/source.c",
-        "    if (held)\n        memmove", "    if (held > 1)\n        memmove"),
+        "    if (kept)\n        memmove", "    if (kept > 1)\n        memmove"),
     Bug("fast-path-skips-alignment", "pieces", "check/checker.c",
         "length % 8 ||", "(only && length % 8) ||"),
     Bug("heap-ignores-last-child", "sorted", "read/queue.c",

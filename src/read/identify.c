@@ -83,6 +83,7 @@ static void skip_as_text(struct pd_source *source, struct pd_report *report, con
         "%zu bytes of text stand between records: \"%s\"", size,
         pd_escape(escaped, sizeof escaped, text, line_end ? (size_t)(line_end - text) : size));
     source->position += size;
+    source->mark = 0;
 }
 
 /* Where a pipe header follows lines of text, or 0. */

@@ -249,7 +249,7 @@ static bool read_record(struct pd_outer *outer, perfdata_record *record, struct 
     if (!read_lengths(outer, record, packed))
         return false;
     outer->started = true;
-    outer->last_carrier = pd_is_carrier(record->type) ? record->location.offset : 0;
+    outer->source->mark = 0;
     outer->source->position += size;
     outer->payload_left = record->payload_size;
     outer->payload_owner = record->location.offset;
@@ -303,9 +303,9 @@ bool pd_outer_resume(struct pd_outer *outer)
     };
     const uint8_t *bytes;
     /* If its size was too large, the record before has swallowed sound frames. */
-    if (outer->last_carrier && outer->source->seekable)
-        outer->source->position = outer->last_carrier;
-    outer->last_carrier = 0;
+    if (outer->source->mark)
+        outer->source->position = outer->source->mark;
+    outer->source->mark = 0;
     while (room_left(outer) > ENOUGH) {
         outer->source->position++;
         if (pd_source_peek(outer->source, ENOUGH, &bytes) < ENOUGH)

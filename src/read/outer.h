@@ -29,9 +29,9 @@ struct pd_outer {
     bool sizes_unset;      /* the defect of --aio has been seen */
     uint64_t wrapped_left; /* of a run whose first size has wrapped */
 
-    /* For salvage. */
-    bool wary;             /* of bytes that only look like a record, after a wrong size */
-    uint64_t last_carrier; /* the offset of the record before, if that was a compressed one */
+    /* For salvage: beware of bytes that only look like a record, after a wrong size. The source's
+     * mark is then at the record before, if that was a compressed one. */
+    bool wary;
 };
 
 /* The next record, with `packed` set if it is a compressed one. At the end, or at a fault, returns

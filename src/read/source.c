@@ -109,11 +109,14 @@ size_t pd_source_peek(struct pd_source *source, size_t wanted, const uint8_t **b
     size_t held = pd_source_held(source, bytes);
     if (held >= wanted || source->fd < 0 || source->shortage.wanted)
         return held;
-    if (held)
-        memmove(source->buffer, *bytes, held);
-    source->window_at = source->position;
-    source->held = held;
-    while (source->held < wanted && make_room(source)) {
+    size_t behind =
+        source->mark && !source->seekable ? (size_t)(source->position - source->mark) : 0;
+    size_t kept = behind + held;
+    if (kept)
+        memmove(source->buffer, source->window + source->held - kept, kept);
+    source->window_at = source->position - behind;
+    source->held = kept;
+    while (source->held < behind + wanted && make_room(source)) {
         size_t got = read_some(source, source->window_at + source->held,
                                source->buffer + source->held, source->capacity - source->held);
         if (got == 0)

@@ -13,6 +13,7 @@ struct pd_source {
     uint64_t base;      /* where the capture starts in the file */
     uint64_t size;      /* if seekable */
     uint64_t position;
+    uint64_t mark; /* if not 0, an earlier position to which even a pipe can return */
 
     const uint8_t *window; /* `held` bytes, from offset `window_at` */
     uint64_t window_at;

@@ -146,6 +146,7 @@ static const perfdata_record *take_carrier(struct pd_stream *stream, const struc
     if (stream->checker.adds_to_catalog)
         pd_catalog_settle(stream->checker.catalog);
     stream->outer.wary = stream->flags & PERFDATA_READ_SALVAGE;
+    stream->source.mark = stream->outer.wary ? record->location.offset : 0;
     pd_check_type_support(&stream->checker, record);
     if (record->type == PERFDATA_RECORD_COMPRESSED2 && !packed->irregular && !packed->cut &&
         !packed->damaged)
