@@ -209,6 +209,8 @@ static bool is_stray(struct pd_outer *outer, const perfdata_record *record)
     if (could_be_assigned(outer, record->type) || record->size < PD_RECORD_HEADER_SIZE ||
         record->size == room_left(outer))
         return false;
+    if (record->size > UINT16_MAX) /* only simpleperf's own types are so long */
+        return true;
     const uint8_t *bytes;
     size_t held = pd_source_peek(outer->source, record->size + PD_RECORD_HEADER_SIZE, &bytes);
     if (held < record->size + PD_RECORD_HEADER_SIZE)

@@ -206,6 +206,19 @@ static bool check_header_record(struct pd_guard *guard, perfdata_record *record)
     return approve(guard) || undo(guard, &before);
 }
 
+/* A user record may add ids or names, so it is first tried without that. */
+static bool check_other_record(struct pd_guard *guard, perfdata_record *record)
+{
+    if (record->type >= PD_FIRST_USER_TYPE) {
+        struct pd_checker trial = guard->checker;
+        trial.adds_to_catalog = false;
+        pd_check_record(&trial, record);
+    }
+    if (guard->report.verdict == PERFDATA_OK)
+        pd_check_record(&guard->checker, record);
+    return approve(guard);
+}
+
 /* With one event nothing looks at the id in a sample_id, but a second event would make it count. */
 static void note_dependence(struct pd_guard *guard, const perfdata_record *record)
 {
@@ -230,8 +243,7 @@ static bool check_record(struct pd_guard *guard, perfdata_record *record)
     } else {
         if (guard->catalog.unsettled && !pd_guard_settle(guard))
             return false;
-        pd_check_record(&guard->checker, record);
-        sound = approve(guard);
+        sound = check_other_record(guard, record);
     }
     if (!sound)
         guard->checker = before;
