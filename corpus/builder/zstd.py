@@ -32,6 +32,7 @@ class Frame:
     eighths: int = 0  # adds this many eighths to the window
     checksum: bool = False
     content_size: Optional[int] = None
+    size_width: int = 4  # of the content size; 1 needs single_segment
     single_segment: bool = False
     dictionary: Optional[int] = None
 
@@ -42,8 +43,8 @@ class Frame:
             flags |= 1
             fields += _little(self.dictionary, 1)
         if self.content_size is not None:
-            flags |= 2 << 6
-            fields += _little(self.content_size, 4)
+            flags |= self.size_width.bit_length() - 1 << 6
+            fields += _little(self.content_size - 256 * (self.size_width == 2), self.size_width)
         return MAGIC + bytes([flags]) + fields
 
 

@@ -2,7 +2,7 @@
 
 from typing import Iterator, Optional, Sequence
 
-from builder.cases import Case, Invalid, Unsupported, Valid
+from builder.cases import Case, Invalid, Truncated, Unsupported, Valid
 from builder.containers import Claim, File, Pipe
 from builder.events import (BASIC, EVENT, FIRST, FLAGS, RUN, SAMPLE_ID_ALL, SECOND, TEXT_START,
                             Event, S)
@@ -118,6 +118,9 @@ def others() -> Iterator[Case]:
     yield Valid("ATTR-ENTRY-SIZE--omits-ids-twice", "attrs.size omits the ids sections as well.",
                 File([*FIRST.run(), SECOND.sample()], (FIRST, SECOND), entry_size=112,
                      claims={"attrs": Claim(size=224)}), at="attr 0", dialect="gramine-akaros")
+    yield Truncated("ATTR-CUT--omits-ids-twice", "The cut is past attrs.size, but in the attrs.",
+                    File([FIRST.sample()], (FIRST, SECOND), entry_size=112,
+                         claims={"attrs": Claim(size=224)}), cut=376, at=None)
     yield Unsupported("DIALECT-GOOGLE-PIPE--hostname", "Type 69 holds the host name.",
                       Pipe([bad(Record(69, string("corpus")))], [], NONE, end_mark=None))
     yield Valid("DIALECT-GOOGLE-PIPE--ok-id-index", "A pipe that starts with a real ID_INDEX.",

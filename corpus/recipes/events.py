@@ -127,6 +127,9 @@ def agreement() -> Iterator[Case]:
     for name, events in others.items():
         yield Valid(f"ATTR-MISMATCH--{name}", "Records could not be told apart, but there is none.",
                     File([ROUND], events), at=None)
+    yield Valid("ATTR-MISMATCH--samples-still-tell", "Only the trailers disagree.",
+                File([event.sample() for event in others["trailer-position"]],
+                     others["trailer-position"]), at=None)
     yield Valid("ATTR-MISMATCH--ok-pipe-no-record", "In a pipe, only a kernel record shows it.",
                 Pipe([ROUND], others["no-id"]))
     yield Valid("ATTR-MISMATCH--ok-stat", "`perf stat record` writes no samples, and needs no id.",

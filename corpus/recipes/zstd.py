@@ -99,6 +99,10 @@ def frames() -> Iterator[Case]:
         "content-size": ("A frame that states its size.", [Frame(content_size=160), END]),
         "single-segment": ("A frame with no window descriptor.",
                            [Frame(content_size=160, single_segment=True), END]),
+        "content-size-1-byte": ("The size in 1 byte.",
+                                [Frame(content_size=160, size_width=1, single_segment=True), END]),
+        "content-size-8-bytes": ("The size in 8 bytes.",
+                                 [Frame(content_size=160, size_width=8), END]),
         "smallest-window": ("A window of 1 KiB.", [Frame(10), Raw()]),
         "skippable-first": ("Skippable frames before the data.",
                             [skippable(b"padding"), skippable(b"", 15), Frame(), Raw()]),
@@ -109,6 +113,9 @@ def frames() -> Iterator[Case]:
     }
     for name, (about, steps) in plans.items():
         yield Valid(f"frame--{name}", about, _file(*steps))
+    yield Valid("frame--content-size-2-bytes", "A size in 2 bytes is stored less 256.",
+                File([Packed(EVENT.samples(*range(1, 9)), Frame(content_size=320, size_width=2),
+                             END)]))
     yield Valid("frame--81-then-83", "Both types carry one stream.",
                 _file(Frame(), Raw(60), Cut(), Raw(), Cut(carrier=CARRIERS[83])))
     yield Valid("frame--misc-set", "A compressed record's misc means nothing.",

@@ -157,17 +157,18 @@ static bool count_entries(struct opening *job)
         if (size % job->entry_size && header->attr_size && size % header->attr_size == 0)
             size = size / header->attr_size * job->entry_size;
     }
-    if (header->attr_size < PD_ATTR_MIN_SIZE || size % job->entry_size ||
-        !pd_in_file(&job->extents, (struct pd_range){header->attrs.offset, size})) {
+    if (header->attr_size < PD_ATTR_MIN_SIZE || size % job->entry_size) {
         pd_report_at(job->report, PD_ATTR_TABLE, (struct pd_site){AT(0), "attr_size", 16, 0},
                      "attr_size is %" PRIu64 "; it must be at least %d and divide the attrs "
                      "section's %" PRIu64 " bytes",
-                     header->attr_size, PD_ATTR_MIN_SIZE + PD_RANGE_SIZE, header->attrs.size);
+                     header->attr_size, PD_ATTR_MIN_SIZE, header->attrs.size);
         return false;
     }
     if (!pd_catalog_admits(job->catalog, size / job->entry_size, 0, AT(header->attrs.offset)))
         return false;
-    job->entry_count = (size_t)(size / job->entry_size);
+    job->catalog->events_lost =
+        !pd_in_file(&job->extents, (struct pd_range){header->attrs.offset, size});
+    job->entry_count = job->catalog->events_lost ? 0 : (size_t)(size / job->entry_size);
     for (size_t i = 0; i < job->extents.count; i++)
         if (job->extents.items[i].kind == PERFDATA_SECTION_ATTR)
             job->extents.items[i].range.size = size;
