@@ -587,7 +587,7 @@ perfdata_create_fd(int fd, const perfdata_write_options *options, perfdata_write
 
 /* Add an event, before any record of it. Events are numbered from 0 in the order of these calls.
  * The attr is stored without its zero tail, so that old perf reads it. `name` and `ids` may be
- * NULL; names make up the EVENT_DESC feature. */
+ * NULL; names make up the EVENT_DESC feature, and in a pipe also EVENT_UPDATE records. */
 PERFDATA_API PERFDATA_MUST_CHECK perfdata_status perfdata_write_event(perfdata_writer *writer,
                                                                       const perfdata_attr *attr,
                                                                       const char *name,

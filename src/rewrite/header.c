@@ -31,14 +31,20 @@ static bool copy_file_events(struct pd_rewrite *rewrite)
 {
     const perfdata_event *event;
     struct pd_buffer *ids = &rewrite->scratch;
+    bool repeats_names =
+        rewrite->writer->pipe && perfdata_feature(rewrite->reader, PERFDATA_FEATURE_EVENT_DESC);
     for (size_t i = 0; (event = perfdata_event_at(rewrite->reader, i)); i++) {
         ids->size = 0;
         pd_put_words(ids, event->ids, event->id_count);
         if (ids->refused)
             return pd_fail_memory(rewrite->failure, ids->refused);
-        if (!copy_event(rewrite, event, ids->bytes, ids->size))
+        if (!copy_event(rewrite, event, ids->bytes, ids->size) ||
+            (repeats_names && !pd_name_last_event(rewrite->writer, event->name)))
             return false;
     }
+    if (rewrite->writer->has_names)
+        pd_note(&rewrite->ledger, PERFDATA_CHANGED, NULL,
+                "the events' names are now also EVENT_UPDATE records, as a pipe has them");
     return true;
 }
 

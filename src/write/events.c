@@ -85,7 +85,9 @@ bool pd_add_event(perfdata_writer *writer, const uint8_t *attr, size_t attr_size
 
 bool pd_send_event_name(perfdata_writer *writer, const perfdata_event *event)
 {
-    if (!event->name || !event->id_count)
+    const struct pd_id_slot *slot =
+        event->id_count ? pd_id_find(&writer->guard.catalog.ids, event->ids[0]) : NULL;
+    if (!event->name || strlen(event->name) > LONGEST_NAME || !slot || slot->event != event->index)
         return true;
     struct pd_buffer record = pd_new_buffer(writer);
     pd_start_record(&record, PD_RECORD_EVENT_UPDATE, 0);
@@ -98,7 +100,7 @@ bool pd_send_event_name(perfdata_writer *writer, const perfdata_event *event)
     return done;
 }
 
-static bool name_last_event(perfdata_writer *writer, const char *name)
+bool pd_name_last_event(perfdata_writer *writer, const char *name)
 {
     size_t index = pd_event_count(writer) - 1;
     if (!name || !*name)
@@ -146,7 +148,7 @@ perfdata_status perfdata_write_event(perfdata_writer *writer, const perfdata_att
     bool done = stored_ids.refused
                     ? pd_fail_memory(&writer->failure, stored_ids.refused)
                     : pd_add_event(writer, bytes, size, stored_ids.bytes, stored_ids.size) &&
-                          name_last_event(writer, name);
+                          pd_name_last_event(writer, name);
     pd_buffer_free(&stored_ids);
     return pd_writer_status(writer, done);
 }

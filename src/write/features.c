@@ -162,7 +162,13 @@ static bool add_event_desc(perfdata_writer *writer)
     if (!writer->pipe || feature.size <= LARGEST_PIPE_FEATURE)
         return pd_add_built_feature(writer, PERFDATA_FEATURE_EVENT_DESC, &feature);
     pd_buffer_free(&feature);
-    for (size_t i = 0; i < pd_event_count(writer); i++)
+    return true;
+}
+
+/* In a pipe, `perf script` has made up its own names before it comes to EVENT_DESC. */
+static bool send_names(perfdata_writer *writer)
+{
+    for (size_t i = 0; writer->has_names && i < pd_event_count(writer); i++)
         if (!pd_send_event_name(writer, pd_event_of(writer, i)))
             return false;
     return true;
@@ -217,5 +223,5 @@ static bool add_hostname(perfdata_writer *writer)
 bool pd_add_own_features(perfdata_writer *writer)
 {
     return add_event_desc(writer) && add_compressed(writer) &&
-           (writer->pipe || (add_hostname(writer) && add_index(writer)));
+           (writer->pipe ? send_names(writer) : add_hostname(writer) && add_index(writer));
 }

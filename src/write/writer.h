@@ -78,6 +78,9 @@ bool pd_add_event(perfdata_writer *writer, const uint8_t *attr, size_t attr_size
 /* The size at which such an attr is stored. */
 size_t pd_fitting_attr_size(const perfdata_writer *writer, const uint8_t *attr, size_t attr_size);
 
+/* `name` may be NULL. */
+bool pd_name_last_event(perfdata_writer *writer, const char *name);
+
 /* Name an event of a pipe by an EVENT_UPDATE, which takes an id. */
 bool pd_send_event_name(perfdata_writer *writer, const perfdata_event *event);
 

@@ -242,6 +242,19 @@ static void assert_text(perfdata_field field, const char *text)
     assert_items(field.bytes, text, strlen(text));
 }
 
+/* A pipe has an EVENT_UPDATE with the name of each event. */
+static bool names_an_event(perfdata_reader *reader, const perfdata_record *record)
+{
+    if (record->type != 78)
+        return false;
+    assert_int_equal(perfdata_summary_of(reader)->container, PERFDATA_PIPE);
+    size_t event = 0;
+    while (event + 1 < EVENTS && pool[2 * event] != field_of(reader, record, "id").value)
+        event++;
+    assert_text(field_of(reader, record, "name"), names[event + 1]);
+    return true;
+}
+
 static void read_step(perfdata_reader *reader, const struct step *step, const perfdata_attr *attrs)
 {
     static const uint32_t types[] = {9, 3, 10, 7, 4, 68};
@@ -251,7 +264,7 @@ static void read_step(perfdata_reader *reader, const struct step *step, const pe
     do
         assert_non_null(record = perfdata_next(reader));
     while (record->type == PERFDATA_RECORD_HEADER_ATTR ||
-           record->type == PERFDATA_RECORD_HEADER_FEATURE);
+           record->type == PERFDATA_RECORD_HEADER_FEATURE || names_an_event(reader, record));
     assert_int_equal(record->type, types[step->kind]);
     if (step->kind == ROUND)
         return;

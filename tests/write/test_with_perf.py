@@ -39,6 +39,12 @@ class WithPerf(RewriteTest):
                     self.assert_valid(output, "--strict")
                     self.assertEqual(samples_by_perf(output), expected)
 
+    def test_perf_script_knows_the_events_of_a_pipe_by_name(self):
+        source = recordings.record(self.fresh(), ["-e", "cpu-clock/name=ticks/,task-clock"], 0.02)
+        lines = recordings.perf_script(self.rewrite("decompress", source, "--pipe"))
+        self.assertIn(" ticks: ", "".join(lines))
+        self.assertEqual(sorted(lines), sorted(recordings.perf_script(source)))
+
     def test_size_is_within_three_percent_of_perfs(self):
         source = recordings.record(self.fresh(), ["-z", "-g", "-c", "20000"], 0.3)
         self.assertLess(self.rewrite("compress", source).stat().st_size,
