@@ -364,7 +364,7 @@ enum {
     /* Also deliver records that have errors, marked `broken`. */
     PERFDATA_READ_BROKEN = 1 << 3,
     /* Resume after damage at the next zstd frame, and withhold the records of a frame that does
-     * not match its checksum. */
+     * not match its checksum. If a pipe's attrs come after its records, start with them. */
     PERFDATA_READ_SALVAGE = 1 << 4
 };
 
@@ -532,11 +532,13 @@ enum {
 
 typedef struct perfdata_write_options {
     uint64_t size;
-    uint32_t flags;      /* PERFDATA_WRITE_* */
-    uint32_t threads;    /* as for reading; the bytes written do not depend on it */
-    uint64_t target;     /* a PERFDATA_RELEASE(): refuse what that perf cannot read */
-    uint64_t level;      /* of zstd, 1 to PERFDATA_MAX_LEVEL; 0 writes plain records */
-    uint64_t frame_size; /* record bytes after which a zstd frame is closed */
+    uint32_t flags;   /* PERFDATA_WRITE_* */
+    uint32_t threads; /* as for reading; the bytes written do not depend on it */
+    uint64_t target;  /* a PERFDATA_RELEASE(): refuse what that perf cannot read */
+    uint64_t level;   /* of zstd, 1 to PERFDATA_MAX_LEVEL; 0 writes plain records */
+    /* Record bytes after which a zstd frame is closed. The default is larger for samples that hold
+     * a copy of the stack. */
+    uint64_t frame_size;
 } perfdata_write_options;
 
 /* What has been written so far. Compressed bytes count once their frame is in the output. */

@@ -28,6 +28,8 @@ def text() -> Iterator[Case]:
                 Pipe([*RUN, MESSAGE, last]), at="loose")
     yield Valid("PIPE-TEXT--before-mmap2", "The next record's type is a line feed.",
                 Pipe([*RUN, MESSAGE, EVENT.mmap2()]), at="loose")
+    yield Valid("PIPE-TEXT--utf-8", "A compiler's message, with its quotation marks.",
+                Pipe([*RUN, "gcc: \u2018x\u2019 undeclared\n".encode(), last]), at="loose")
     yield Valid("PIPE-TEXT--before-magic", "A message before the header.",
                 Pipe(leading=b"Lowering default frequency rate to 1000.\n"), at=0)
     yield Valid("PIPE-TEXT--four-bytes", "The shortest run that counts as text.",

@@ -4,6 +4,7 @@
 #define PERFDATA_CHECK_CATALOG_H
 
 #include "check/id_map.h"
+#include "format/features.h"
 #include "format/header.h"
 #include "format/plan.h"
 
@@ -45,7 +46,7 @@ struct pd_catalog {
     uint32_t highest_feature;
     bool features_lost;
     pd_releases cannot_decompress; /* they give up on the features before they reach COMPRESSED */
-    bool has_auxtrace_info;
+    bool has_auxtrace_info, has_stat_config;
 
     bool unsettled; /* events or features have been added since pd_catalog_settle() */
     bool events_uncompared;
@@ -98,6 +99,12 @@ bool pd_catalog_take_feature_record(struct pd_catalog *catalog, const perfdata_r
 
 /* Check events and features against each other, once the header is complete. */
 void pd_catalog_settle(struct pd_catalog *catalog);
+
+/* Whether `perf stat record` wrote it. Its pipes have no features. */
+static inline bool pd_is_stat_capture(const struct pd_catalog *catalog)
+{
+    return catalog->features[PD_FEATURE_STAT] || catalog->has_stat_config;
+}
 
 /* Part of settling a file. A pipe may add events at any time, so it waits for a kernel record. */
 void pd_check_events_agree(struct pd_catalog *catalog);

@@ -242,6 +242,8 @@ static bool check_user_record(struct pd_checker *checker, const perfdata_record 
         pd_visit_record(catalog, record, follow_reference, &references);
     } else if (record->type == PD_SIMPLEPERF_EVENT_ID && checker->adds_to_catalog) {
         pd_visit_record(catalog, record, add_simpleperf_id, &references);
+    } else if (record->type == PD_RECORD_STAT_CONFIG && checker->adds_to_catalog) {
+        catalog->has_stat_config = true;
     } else if (record->type == PD_RECORD_HEADER_EVENT_TYPE && checker->adds_to_catalog) {
         pd_visit_record(catalog, record, take_event_type, &references);
     }

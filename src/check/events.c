@@ -226,7 +226,7 @@ void pd_check_events_agree(struct pd_catalog *catalog)
         return;
     catalog->events_uncompared = false;
     /* `perf stat record` has no samples, and perf asks none of this of it. */
-    if (catalog->features[PD_FEATURE_STAT])
+    if (pd_is_stat_capture(catalog))
         return;
     const struct pd_event *first = catalog->events[0];
     if (catalog->first_misfit && !catalog->misfit_reported) {

@@ -2,6 +2,7 @@
 #include "cli/output.h"
 #include "cli/placement.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -45,7 +46,11 @@ static bool read_options(struct job *job)
     job->capture.frequency = (uint32_t)frequency;
     job->capture.flags = cli_flag(call, "call-chains") ? PERFDATA_CAPTURE_CALLCHAINS : 0;
 
-    if (!job->output || !*job->output)
+    if (level && !*level && call->operand_count && isdigit((unsigned char)call->operands[0][0]) &&
+        !job->output)
+        cli_misuse(call->command, "a level follows -z without a space, as in -z%s",
+                   call->operands[0]);
+    else if (!job->output || !*job->output)
         cli_misuse(call->command, "name the capture to write with -o OUT");
     else if (call->operand_count == 0)
         cli_misuse(call->command, "name the command to run, after --");

@@ -180,8 +180,9 @@ static void explain_failure(struct job *job, perfdata_status status)
         if (damaged && job->repair && summary->recognised)
             cli_complain("%s", perfdata_written_by(job->writer)->error);
         else if (damaged && summary->recognised && job->call->operand_count > 1)
-            cli_complain("is a file missing, or out of order? If not, `perfdata repair` saves "
-                         "what is whole");
+            cli_complain(
+                "several inputs must be all the files of one `perf record --switch-output`, "
+                "oldest first; if they are, `perfdata repair` saves what is whole");
         else if (damaged && summary->recognised)
             cli_complain("%s is damaged; `perfdata repair` saves what is whole", input);
     }

@@ -1,6 +1,7 @@
 #include "read/identify.h"
 
 #include "format/header.h"
+#include "format/records.h"
 
 #define LOOKAHEAD (64 * PD_KIB)
 
@@ -20,12 +21,12 @@ static const struct {
     {0, "\177ELF", "an ELF program or library"},
 };
 
-static size_t text_length(const uint8_t *bytes, size_t size, bool utf8)
+static size_t text_length(const uint8_t *bytes, size_t size)
 {
     size_t length = 0;
     for (; length < size; length++) {
         uint8_t byte = bytes[length];
-        bool printable = byte >= ' ' && (byte <= '~' || (utf8 && byte >= 0x80));
+        bool printable = byte >= ' ' && byte != 0x7f;
         if (!printable && byte != '\n' && byte != '\t' && byte != '\r' && byte != '\033')
             break;
     }
@@ -62,7 +63,7 @@ static const char *other_kind(const uint8_t *bytes, size_t size)
             memcmp(bytes + other_kinds[i].at, other_kinds[i].magic, length) == 0)
             return other_kinds[i].description;
     }
-    if (text_length(bytes, size, true) < size || !memchr(bytes, '\n', size))
+    if (text_length(bytes, size) < size || !memchr(bytes, '\n', size))
         return NULL;
     return has_timestamp(bytes, size)
                ? "text from `perf script`, which cannot be turned back into a capture"
@@ -89,12 +90,20 @@ static void skip_as_text(struct pd_source *source, struct pd_report *report, con
 /* Where a pipe header follows lines of text, or 0. */
 static size_t pipe_after_text(const uint8_t *bytes, size_t size)
 {
-    size_t length = text_length(bytes, size, false);
+    size_t length = text_length(bytes, size);
     for (size_t at = 4; at <= length && at + PD_PIPE_HEADER_SIZE <= size; at++)
         if (bytes[at - 1] == '\n' && starts_like_capture(bytes + at, PD_MAGIC_SIZE) &&
             pd_load64(bytes + at + PD_MAGIC_SIZE, bytes[at] != 'P') == PD_PIPE_HEADER_SIZE)
             return at;
     return 0;
+}
+
+static bool starts_like_record(const uint8_t *bytes, size_t size)
+{
+    if (size < PD_RECORD_HEADER_SIZE)
+        return false;
+    uint32_t type = pd_load32(bytes, bytes[0] == 0);
+    return pd_kernel_layout(type) || pd_is_carrier(type);
 }
 
 static void report_stranger(struct pd_report *report, const char *file, const uint8_t *bytes,
@@ -109,8 +118,11 @@ static void report_stranger(struct pd_report *report, const char *file, const ui
     else if (kind)
         pd_report(report, PD_FILE_FOREIGN, &start, "this is %s", kind);
     else
-        pd_report(report, PD_FILE_MAGIC, &start, "it starts with \"%s\", not \"PERFILE2\"",
-                  pd_escape(escaped, sizeof escaped, bytes, pd_at_most(size, PD_MAGIC_SIZE)));
+        pd_report(report, PD_FILE_MAGIC, &start, "it starts with \"%s\", not \"PERFILE2\"%s",
+                  pd_escape(escaped, sizeof escaped, bytes, pd_at_most(size, PD_MAGIC_SIZE)),
+                  starts_like_record(bytes, size)
+                      ? "; if it is a data.N file of `perf record --threads`, give its directory"
+                      : "");
 }
 
 bool pd_find_magic(struct pd_source *source, struct pd_report *report, const char *file,
@@ -137,7 +149,7 @@ bool pd_skip_text(struct pd_source *source, struct pd_report *report, const char
                   bool big_endian)
 {
     const uint8_t *bytes;
-    if (pd_source_held(source, &bytes) < 4 || text_length(bytes, 4, false) < 4)
+    if (pd_source_held(source, &bytes) < 4 || text_length(bytes, 4) < 4)
         return false;
     size_t size = 0;
     size_t length = 0;
@@ -146,7 +158,7 @@ bool pd_skip_text(struct pd_source *source, struct pd_report *report, const char
         size = pd_at_most(pd_source_peek(source, length + 1, &bytes), LOOKAHEAD);
         if (size == length)
             break;
-        length += text_length(bytes + length, size - length, false);
+        length += text_length(bytes + length, size - length);
     }
     /* The type of a little-endian record that follows can itself look like text. */
     if (!big_endian && length < size && bytes[length] == 0 && bytes[length - 2] == '\n')

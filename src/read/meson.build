@@ -5,6 +5,7 @@ lib_sources += files(
   'identify.c',
   'inner.c',
   'lanes.c',
+  'late_header.c',
   'merge.c',
   'open.c',
   'outer.c',

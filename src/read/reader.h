@@ -34,6 +34,8 @@ struct perfdata_reader {
     struct pd_salvage salvage;
     struct pd_totals totals; /* of the streams before that one */
     uint64_t input_size;
+    uint64_t late_header; /* where a tail starts that is read first; see late_header.h */
+    bool past_late_header;
     bool started, finished;
     struct pd_sorter sorter;
 

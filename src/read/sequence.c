@@ -1,4 +1,5 @@
 /* Reading a capture's files one after another, and the rules about the capture as a whole. */
+#include "read/late_header.h"
 #include "read/reader.h"
 
 #include <inttypes.h>
@@ -17,6 +18,21 @@ static void watch_stream(perfdata_reader *reader)
     reader->stream.unpack.allowance -= reader->totals.zstd.unpacked;
 }
 
+static struct pd_container first_part(perfdata_reader *reader, const perfdata_location *start)
+{
+    struct pd_container part = reader->container;
+    if (reader->catalog.context.pipe && (reader->options.flags & PERFDATA_READ_SALVAGE) &&
+        !start->file)
+        reader->late_header =
+            pd_find_late_header(&reader->stream.source, &reader->catalog.context, &reader->report);
+    if (reader->late_header) {
+        pd_report(&reader->report, PD_RECORD_NO_EVENT, start, "the first attr is at %#" PRIx64,
+                  reader->late_header);
+        part.data_start = reader->late_header;
+    }
+    return part;
+}
+
 void pd_sequence_start(perfdata_reader *reader, const char *file)
 {
     const struct pd_source *source = &reader->stream.source;
@@ -31,7 +47,7 @@ void pd_sequence_start(perfdata_reader *reader, const char *file)
         pd_report(&reader->report, PD_NEEDS_DIRECTORY, &start, "the samples are in data.* files");
     reader->stream.checker.adds_to_catalog = true;
     watch_stream(reader);
-    pd_stream_start(&reader->stream, reader->container, file);
+    pd_stream_start(&reader->stream, first_part(reader, &start), file);
 }
 
 static void check_unused_compression(perfdata_reader *reader)
@@ -86,6 +102,13 @@ static void retire_stream(perfdata_reader *reader)
 
 static void next_file(perfdata_reader *reader, bool only_checking)
 {
+    if (reader->late_header && !reader->past_late_header) {
+        struct pd_container head = reader->container;
+        head.data_end = reader->late_header;
+        reader->past_late_header = true;
+        pd_stream_start(&reader->stream, head, NULL);
+        return;
+    }
     if (reader->stream.continues && !reader->stream.incomplete) {
         reader->file_index++;
         pd_continue_series(reader);

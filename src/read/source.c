@@ -163,7 +163,7 @@ bool pd_source_spool(struct pd_source *source, struct pd_report *report)
     if (size >= SPOOL_IN_MEMORY) {
         fd = pd_open_temporary();
         if (fd < 0 || !copy_rest(source, fd))
-            pd_report_errno(report, NULL, "copy the piped file to $TMPDIR to reach its features",
+            pd_report_errno(report, NULL, "copy the piped capture to $TMPDIR to reach its end",
                             errno);
         size = source->position;
         source->held = 0;

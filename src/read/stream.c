@@ -41,6 +41,11 @@ void pd_stream_start(struct pd_stream *stream, struct pd_container container, co
 
 static void give_up(struct pd_stream *stream)
 {
+    const struct pd_source *source = &stream->source;
+    uint64_t end = stream->outer.container.data_end;
+    end = end < source->size ? end : source->size;
+    if (!stream->ended && end > source->position)
+        stream->passed_over += end - source->position;
     stream->ended = stream->incomplete = true;
 }
 
@@ -163,6 +168,8 @@ static const perfdata_record *take_carrier(struct pd_stream *stream, const struc
     if (!stream->seeking_frame || pd_starts_frame(packed->bytes, packed->size)) {
         stream->seeking_frame = false;
         pd_unpack_begin(&stream->unpack, &record->location, packed);
+    } else {
+        stream->passed_over += record->size;
     }
     if (packed->cut)
         return as_broken(stream);
@@ -188,9 +195,12 @@ static void end_of_records(struct pd_stream *stream)
 {
     struct pd_outer *outer = &stream->outer;
     if (outer->damaged) {
+        uint64_t damage_at = stream->source.position;
         lose_frame(stream);
         if (!stream->ended && !pd_outer_resume(outer))
             give_up(stream);
+        if (stream->source.position > damage_at)
+            stream->passed_over += stream->source.position - damage_at;
         return;
     }
     stream->ended = true;
@@ -273,6 +283,8 @@ void pd_stream_add_totals(const struct pd_stream *stream, struct pd_totals *tota
     totals->records += stream->checker.records;
     totals->samples += stream->checker.samples;
     totals->input += stream->earlier_input + input_size(&stream->source);
+    totals->passed_over += stream->passed_over;
+    totals->zstd.unverified |= stream->unpack.totals.unverified;
     totals->zstd.records += stream->unpack.totals.records;
     totals->zstd.frames += stream->unpack.totals.frames;
     totals->zstd.packed += stream->unpack.totals.packed;

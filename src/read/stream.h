@@ -8,6 +8,7 @@
 /* What reading has covered. Those of several streams add up. */
 struct pd_totals {
     uint64_t records, samples, input;
+    uint64_t passed_over; /* input bytes, after damage */
     struct pd_unpack_totals zstd;
     bool incomplete;
 };
@@ -31,6 +32,7 @@ struct pd_stream {
     uint64_t earlier_input; /* in the files before, if it has continued */
 
     /* Salvage. */
+    uint64_t passed_over;
     bool seeking_frame;
     uint64_t damaged_frame; /* the first one, by its count from 1, since this was last cleared */
     uint64_t trusted_until; /* an offset, after a splice; 0 otherwise */

@@ -130,6 +130,7 @@ static void decode(struct pd_unpack *unpack)
     *last = unpack->lanes ? pd_lanes_decode(unpack->lanes)
                           : pd_decode(&unpack->decoder, unpack->buffer, BUFFER_SIZE);
     unpack->totals.frames += last->opens_frame;
+    unpack->totals.unverified |= last->opens_frame && !last->checksummed;
     if (last->closes_frame)
         unpack->last_whole_frame = unpack->totals.frames;
     if (last->opens_frame && last->window > PERF_MAX_WINDOW &&

@@ -7,6 +7,7 @@
 
 struct pd_unpack_totals {
     uint64_t records, frames, packed, unpacked;
+    bool unverified; /* some frame has no checksum */
 };
 
 /* Set the first group of members and leave the rest zero. */

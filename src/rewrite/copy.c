@@ -210,6 +210,7 @@ static bool salvage_split(struct pd_rewrite *rewrite, const perfdata_record *rec
 
 static bool mark_round(struct pd_rewrite *rewrite, const perfdata_record *record)
 {
+    rewrite->saw_time |= record->time != 0;
     rewrite->round_bytes += record->size;
     if (rewrite->round_bytes <= ROUND_SIZE)
         return true;

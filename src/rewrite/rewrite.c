@@ -101,8 +101,11 @@ static bool read_input(struct pd_rewrite *rewrite)
     pd_drop_split_pieces(rewrite);
     if (perfdata_check(rewrite->reader) == PERFDATA_OK)
         return true;
-    return input_will_do(rewrite) && (rewrite->others_kept || rewrite->writer->written.samples ||
-                                      blame_input(rewrite, "there is no whole record to save: "));
+    /* What can be read of a later file of a series, by itself, is never its samples. */
+    bool saves_something = rewrite->writer->written.samples ||
+                           (rewrite->others_kept && !pd_input_breaks(rewrite, PD_ZSTD_NO_FRAME));
+    return input_will_do(rewrite) &&
+           (saves_something || blame_input(rewrite, "there is nothing to save: "));
 }
 
 static void note_finding(struct pd_rewrite *rewrite, const perfdata_finding *finding)
@@ -113,6 +116,12 @@ static void note_finding(struct pd_rewrite *rewrite, const perfdata_finding *fin
     if (rule == PD_ZSTD_AIO_DEFECT || rule == PD_ZSTD_SIZE_WRAPPED) {
         kind = PERFDATA_CHANGED;
         what = "compressed records with a wrong length, which were decoded all the same";
+    } else if (rule == PD_RECORD_NO_EVENT && rewrite->reader->late_header) {
+        kind = PERFDATA_CHANGED;
+        what = "the attrs, and what came with them after the samples, are now first";
+    } else if (rule == PD_DIR_GAP) {
+        kind = PERFDATA_ASSUMED;
+        what = "that a missing file held no samples";
     } else if (rule == PD_PIPE_TEXT || rule == PD_FILE_TRAILING) {
         kind = PERFDATA_DROPPED;
     } else if (rule == PD_DATA_UNFINISHED) {
@@ -130,6 +139,32 @@ static void note_finding(struct pd_rewrite *rewrite, const perfdata_finding *fin
             file, *file ? ":" : "", finding->location.offset, finding->message);
 }
 
+/* Whether records themselves were found damaged, as opposed to cut short or in a bad header. */
+static bool has_damaged_records(const struct pd_rewrite *rewrite)
+{
+    const perfdata_finding *finding;
+    for (size_t i = 0; (finding = perfdata_finding_at(rewrite->reader, i)); i++)
+        if (finding->rule->verdict == PERFDATA_INVALID && finding->location.compressed)
+            return true;
+    return pd_input_breaks(rewrite, PD_ZSTD_CORRUPT) ||
+           pd_input_breaks(rewrite, PD_RECORD_SIZE_MIN) ||
+           pd_input_breaks(rewrite, PD_RECORD_OVERRUN);
+}
+
+static void note_damage(struct pd_rewrite *rewrite)
+{
+    const struct pd_totals *totals = &rewrite->reader->totals;
+    if (totals->passed_over)
+        pd_note(&rewrite->ledger, PERFDATA_LOST, NULL,
+                "%" PRIu64 " of the input's %" PRIu64 " bytes, in which no record can be found",
+                totals->passed_over, totals->input);
+    if (has_damaged_records(rewrite) && (totals->zstd.unverified || !totals->zstd.records))
+        pd_note(&rewrite->ledger, PERFDATA_ASSUMED, NULL,
+                "that what looks sound is as recorded: there is no checksum, and %s",
+                totals->zstd.records ? "damaged zstd data can decode to many wrong samples"
+                                     : "the damage may start in the last record before it shows");
+}
+
 static void note_outcome(struct pd_rewrite *rewrite)
 {
     const perfdata_writer *writer = rewrite->writer;
@@ -139,7 +174,10 @@ static void note_outcome(struct pd_rewrite *rewrite)
             "%" PRIu64 " sample%s and %" PRIu64 " other record%s, of %zu event%s", samples,
             pd_plural(samples), others, pd_plural(others), pd_event_count(writer),
             pd_plural(pd_event_count(writer)));
-    if (rewrite->merging)
+    if (rewrite->merging && samples && !rewrite->saw_time)
+        pd_note(&rewrite->ledger, PERFDATA_ASSUMED, NULL,
+                "that the directory's files follow one another: no record has a time");
+    else if (rewrite->merging)
         pd_note(&rewrite->ledger, PERFDATA_CHANGED, NULL,
                 "the directory's files were merged in time order, with FINISHED_ROUND marks");
     if (rewrite->reader->series)
@@ -159,6 +197,7 @@ static void note_outcome(struct pd_rewrite *rewrite)
     const perfdata_finding *finding;
     for (size_t i = 0; (finding = perfdata_finding_at(rewrite->reader, i)); i++)
         note_finding(rewrite, finding);
+    note_damage(rewrite);
 }
 
 static bool run(struct pd_rewrite *rewrite)

@@ -17,6 +17,7 @@ struct pd_rewrite {
     bool from_pipe;
     bool merging; /* a directory's files, into time order */
 
+    bool saw_time;
     uint64_t others_kept;          /* records other than samples */
     uint64_t round_bytes;          /* while merging, since the last FINISHED_ROUND */
     struct pd_buffer build_ids;    /* a pipe's type 67 records, for the file's feature */

@@ -4,6 +4,9 @@
 /* Every perf reads whole, aligned kernel records from compressed data. The rest stay outside. */
 static enum pd_run_kind kind_of(const perfdata_writer *writer, uint32_t type, size_t size)
 {
+    /* `perf stat report` cannot unpack the one MMAP that it wrote. */
+    if (type == PERFDATA_RECORD_MMAP && pd_is_stat_capture(&writer->guard.catalog))
+        return PD_RUN_PLAIN;
     if (type < PD_FIRST_USER_TYPE && size % 8 == 0)
         return PD_RUN_INNER;
     return type == PERFDATA_RECORD_AUXTRACE && !writer->pipe ? PD_RUN_INDEXED : PD_RUN_PLAIN;
@@ -34,11 +37,23 @@ static bool extends_header(const perfdata_writer *writer, const uint8_t *bytes, 
     return bit < PD_FEATURE_BITS && pd_has_feature(writer, bit);
 }
 
+/* A MiB holds only a hundred or so copied stacks, and they pack so well that starting a frame costs
+ * several percent: the more so, the higher the level. */
+static void choose_frame_size(perfdata_writer *writer)
+{
+    struct pd_packing *packing = &writer->packer.packing;
+    for (size_t i = 0; !writer->options.frame_size && i < pd_event_count(writer); i++)
+        if (pd_event_of(writer, i)->attr->sample_type & PERFDATA_SAMPLE_STACK_USER)
+            packing->frame_size = (packing->level < 3 ? 2U : packing->level < 9 ? 4U : 8U) * PD_MIB;
+}
+
 bool pd_add_record(perfdata_writer *writer, const uint8_t *bytes, size_t size)
 {
     uint64_t payload_size = 0;
     if (!pd_guard_record(&writer->guard, bytes, size, &payload_size))
         return false;
+    if (!writer->started)
+        choose_frame_size(writer);
     uint32_t type = pd_load32(bytes, writer->big_endian);
     bool ready =
         writer->has_data ||

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from builder.events import BASIC, EVENT, FIRST, RUN, SECOND, Event, S
 from builder.containers import Directory, File, Pipe
-from builder.features import F, tracing_content
+from builder.features import NONE, F, tracing_content
 from builder.fields import pack, strings, text, u32, u64
 from builder.records import ROUND, Record, auxtrace, build_id, tracing_data
 from builder.streams import Packed
 from builder.zstd import Frame, Raw
-from support import CORPUS, Parsed, RewriteTest, needs_zstd
+from support import CORPUS, Parsed, RewriteTest, needs_zstd, run
 
 ORDERS = ("little", "big")
 RAW = Event(BASIC | S.RAW)
@@ -288,7 +288,7 @@ class Repair(RewriteTest):
 
     def test_a_series_that_does_not_join_is_not_blamed_on_its_first_file(self):
         first, second = self.save(File(RUN)), self.save(File([*RUN, bytes(8)]))
-        self.assert_refused(1, "is a file missing", "decompress", first, second)
+        self.assert_refused(1, "must be all the files of one", "decompress", first, second)
 
     @needs_zstd
     def test_a_payload_keeps_its_place_among_compressed_records(self):
@@ -306,6 +306,28 @@ class Repair(RewriteTest):
             self.assertEqual(self.parse("repair", path).tally().samples, expected["samples"])
 
     @needs_zstd
+    def test_attrs_that_come_last_in_a_pipe_are_put_first(self):
+        samples = EVENT.samples(1, 2, 3)
+        source = self.save(Pipe([*samples, EVENT.header_record(), EVENT.comm()], [], NONE,
+                                end_mark=None))
+        self.assert_refused(1, "--tail-synthesize", "decompress", source)
+        saved = self.rewrite("repair", source)
+        self.assertEqual([record[2] for record in Parsed(saved.read_bytes()).records],
+                         stored([EVENT.comm(), *samples]))
+        self.assertNotIn("lost", self.report)
+        piped = self.fresh()
+        run("repair", "-", "-o", piped, input=source.read_bytes())
+        self.assertEqual(piped.read_bytes(), saved.read_bytes())
+
+    def test_the_report_says_how_much_follows_a_hole_and_what_is_uncertain(self):
+        self.rewrite("repair", self.save(File([*RUN, bytes(80), *EVENT.samples(7, 8)])))
+        self.assertIn("lost     160 of the input's", self.report)
+        self.assertIn("there is no checksum", self.report)
+
+    def test_a_missing_file_is_reported(self):
+        self.rewrite("decompress", CORPUS / "valid/DIR-GAP--middle.data")
+        self.assertIn("assumed  that a missing file held no samples", self.report)
+
     def test_a_directory_is_saved_past_a_damaged_file(self):
         members = {"data.0": [Packed(EVENT.samples(1)), bytes(8)], "data.1": EVENT.samples(2)}
         saved = self.parse("repair", self.save(Directory(members=members)))

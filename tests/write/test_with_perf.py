@@ -50,6 +50,27 @@ class WithPerf(RewriteTest):
         self.assertLess(self.rewrite("compress", source).stat().st_size,
                         1.03 * source.stat().st_size)
 
+    def test_so_is_that_of_stack_copies(self):
+        for level in (1, 3):
+            options = [f"--compression-level={level}", "--call-graph", "dwarf"]
+            source = recordings.record(self.fresh(), options, 0.3)
+            self.assertLess(self.rewrite("repair", source, "-l", level).stat().st_size,
+                            1.03 * source.stat().st_size)
+
+    def test_a_pipe_whose_attrs_come_last_is_repaired(self):
+        for options in ([], ["-z"]):
+            source = recordings.record(self.fresh(), [*options, "--tail-synthesize", "-o", "-"])
+            self.assert_perf_reads_all(self.rewrite("repair", source))
+
+    def test_counts_of_perf_stat_stay_readable(self):
+        command = [recordings.perf(), "stat", "record", "-e", "task-clock,page-faults", "-o", "-"]
+        source = self.save(subprocess.run([*command, "/bin/true"], env={}, capture_output=True,
+                                          check=True).stdout)
+        self.assert_valid(source, "--strict", "--target", "perf-6.1")
+        report = subprocess.run([recordings.perf(), "stat", "report", "-i",
+                                 self.rewrite("compress", source, "--pipe")], capture_output=True)
+        self.assertIn(b"page-faults", report.stderr)
+
     def test_a_killed_recording_is_repaired(self):
         source = self.fresh()
         command = recordings.record_command(source, ["-z", "-m", "1"], 20)
