@@ -36,6 +36,35 @@ static void options_may_be_older_or_newer(void **state)
     free(pipe.data);
 }
 
+static void note_progress(void *user, uint64_t done, uint64_t total)
+{
+    uint64_t *last = user;
+    assert_true(done >= last[0] && done <= total);
+    last[0] = done;
+    last[1] = total;
+}
+
+static void progress_goes_forward_to_the_size(void **state)
+{
+    (void)state;
+    struct bytes pipe = small_pipe();
+    size_t samples = 1;
+    for (; pipe.size < 3 << 20; samples++)
+        put_sample(&pipe, 0x1234, 99);
+    uint64_t last[2] = {0};
+    const perfdata_read_options options = {sizeof options, .on_progress = note_progress,
+                                           .user = last};
+    perfdata_reader *reader;
+    assert_int_equal(perfdata_open_memory(pipe.data, pipe.size, &options, &reader), PERFDATA_OK);
+    for (const perfdata_sample *sample; (sample = perfdata_next_sample(reader)); samples--)
+        assert_int_equal(sample->ip, 0x1234);
+    assert_int_equal(samples, 0);
+    assert_true(last[0] > pipe.size / 2);
+    assert_int_equal(last[1], pipe.size);
+    perfdata_close(reader);
+    free(pipe.data);
+}
+
 static void misuse_gives_no_reader(void **state)
 {
     (void)state;
@@ -56,6 +85,15 @@ static void misuse_gives_no_reader(void **state)
     assert_int_equal(perfdata_check(NULL), PERFDATA_MISUSE);
     assert_null(perfdata_next(NULL));
     assert_null(perfdata_summary_of(NULL));
+    assert_null(perfdata_next_sample(NULL));
+    assert_null(perfdata_read_sample(NULL));
+    assert_null(perfdata_finding_at(NULL, 0));
+    assert_null(perfdata_event_at(NULL, 0));
+    assert_null(perfdata_section_at(NULL, 0));
+    assert_null(perfdata_feature(NULL, PERFDATA_FEATURE_ARCH));
+    assert_int_equal(perfdata_read_payload(NULL, NULL), 0);
+    assert_false(perfdata_visit_record(NULL, NULL, NULL, NULL));
+    assert_false(perfdata_visit_section(NULL, NULL, NULL, NULL));
     assert_string_not_equal(perfdata_error(NULL), "");
     assert_int_equal(perfdata_close(NULL), PERFDATA_OK);
 }
@@ -196,6 +234,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_may_be_older_or_newer),
+        cmocka_unit_test(progress_goes_forward_to_the_size),
         cmocka_unit_test(misuse_gives_no_reader),
         cmocka_unit_test(a_failed_open_says_why),
         cmocka_unit_test(a_descriptor_is_read_from_its_position_and_left_open),

@@ -129,6 +129,90 @@ static void wrong_calls_are_misuse(void **unused)
     assert_unharmed(&scratch, 0);
 }
 
+static void wrong_events_and_features_are_misuse(void **unused)
+{
+    (void)unused;
+    static char long_text[70000];
+    static const uint64_t many_ids[9000];
+    static const uint8_t compressed[24] = {80, [6] = 24, [8] = 27};
+    memset(long_text, 'x', sizeof long_text - 1);
+    struct scratch scratch = start_with_event(PERFDATA_WRITE_PIPE, 0);
+    perfdata_writer *writer = scratch.writer;
+    const perfdata_host named = {sizeof named, .hostname = "box"};
+    assert_written(&scratch, perfdata_write_host(writer, &named));
+    const perfdata_status results[] = {
+        perfdata_write_event(writer, NULL, NULL, NULL, 0),
+        perfdata_write_event(writer, &(perfdata_attr){0}, NULL, NULL, 0),
+        perfdata_write_event(writer, &basic, NULL, NULL, 1),
+        perfdata_write_event(writer, &basic, long_text, ids + 1, 1),
+        perfdata_write_event(writer, &basic, NULL, many_ids, 9000),
+        perfdata_write_host(writer, NULL),
+        perfdata_write_host(writer, &(perfdata_host){0}),
+        perfdata_write_host(writer, &named),
+        perfdata_write_host(writer, &(perfdata_host){sizeof named, .arch = long_text}),
+        perfdata_write_host(writer,
+                            &(perfdata_host){sizeof named, .cpus_available = 1, .cpus_online = 2}),
+        perfdata_write_feature(writer, 0, ids, 8),
+        perfdata_write_feature(writer, 256, ids, 8),
+        perfdata_write_feature(writer, PERFDATA_FEATURE_TRACING_DATA, ids, 8),
+        perfdata_write_feature(writer, PERFDATA_FEATURE_BUILD_ID, ids, 8),
+        perfdata_write_feature(writer, PERFDATA_FEATURE_DIR_FORMAT, ids, 8),
+        perfdata_write_feature(writer, PERFDATA_FEATURE_TOTAL_MEM, NULL, 8),
+        perfdata_write_record(writer, compressed, sizeof compressed),
+        perfdata_write_record(writer, NULL, 8),
+        perfdata_write_payload(writer, NULL, 8),
+        perfdata_write_sample(writer, 0, NULL),
+        perfdata_write_mmap2(writer, 0, &blank, NULL),
+        perfdata_write_mmap2(writer, 0, &blank, &(perfdata_mapping){0}),
+        perfdata_write_fork(writer, 1, &blank, 0, 0),
+        perfdata_write_event(NULL, &basic, NULL, NULL, 0),
+        perfdata_write_host(NULL, &named),
+        perfdata_write_feature(NULL, 3, ids, 8),
+        perfdata_write_record(NULL, ids, 8),
+        perfdata_write_payload(NULL, ids, 8),
+        perfdata_write_mmap2(NULL, 0, &blank, NULL),
+        perfdata_flush(NULL),
+        perfdata_rewrite(NULL, NULL, NULL),
+        perfdata_create(NULL, NULL, NULL),
+    };
+    for (size_t i = 0; i < sizeof results / sizeof *results; i++)
+        if (results[i] != PERFDATA_MISUSE)
+            fail_msg("call %zu gives %s", i, perfdata_status_name(results[i]));
+    assert_unharmed(&scratch, 0);
+}
+
+static void a_rewrite_says_which_argument_is_wrong(void **unused)
+{
+    (void)unused;
+    static const struct {
+        uint32_t read_flags;
+        perfdata_rewrite_options options;
+        const char *words;
+    } cases[] = {
+        {0, {0}, "wrong size"},
+        {0, {.size = sizeof cases->options, .flags = 2}, "unknown flag"},
+        {0, {.size = sizeof cases->options, .flags = PERFDATA_REWRITE_REPAIR}, "SALVAGE"},
+        {PERFDATA_READ_BROKEN, {.size = sizeof cases->options}, "broken records"},
+    };
+    struct scratch scratch = start_scratch((perfdata_write_options){0});
+    const perfdata_written *written = perfdata_written_by(scratch.writer);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const perfdata_read_options options = {sizeof options, .flags = cases[i].read_flags};
+        perfdata_reader *reader;
+        assert_int_equal(perfdata_open_memory("PERFILE2\20\0\0\0\0\0\0", 16, &options, &reader),
+                         PERFDATA_OK);
+        assert_int_equal(perfdata_rewrite(reader, scratch.writer, &cases[i].options),
+                         PERFDATA_MISUSE);
+        assert_non_null(strstr(written->error, cases[i].words));
+        assert_null(perfdata_next(reader));
+        assert_int_equal(perfdata_rewrite(reader, scratch.writer, NULL), PERFDATA_MISUSE);
+        assert_non_null(strstr(written->error, "not been used"));
+        perfdata_close(reader);
+    }
+    assert_written(&scratch, perfdata_write_event(scratch.writer, &basic, NULL, ids, 1));
+    assert_unharmed(&scratch, 0);
+}
+
 static void a_payload_must_be_complete(void **unused)
 {
     (void)unused;
@@ -161,6 +245,9 @@ static void wrong_options_are_explained(void **unused)
         {.size = sizeof *cases, .level = 23},
         {.size = sizeof *cases, .flags = 1U << 31},
         {.size = sizeof *cases, .target = 1},
+        {.size = sizeof *cases, .flags = PERFDATA_WRITE_BIG_ENDIAN | PERFDATA_WRITE_LITTLE_ENDIAN},
+        {.size = sizeof *cases, .frame_size = PERFDATA_MAX_FRAME_SIZE + 1},
+        {sizeof *cases, PERFDATA_WRITE_COMPRESSED2, .target = PERFDATA_RELEASE(6, 1), .level = 1},
         {.size = sizeof *cases}, /* file mode, into a pipe */
     };
     int ends[2];
@@ -168,7 +255,8 @@ static void wrong_options_are_explained(void **unused)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         perfdata_writer *writer;
         assert_int_equal(perfdata_create_fd(ends[1], &cases[i], &writer), PERFDATA_MISUSE);
-        static const char *const words[] = {"size", "level", "flag", "target", "seek"};
+        static const char *const words[] = {"size",        "level",      "flag",    "target",
+                                            "byte orders", "frame size", "type 83", "seek"};
         assert_non_null(strstr(perfdata_written_by(writer)->error, words[i]));
         assert_int_equal(perfdata_finish(writer), PERFDATA_MISUSE);
         assert_int_equal(perfdata_writer_close(writer), PERFDATA_OK);
@@ -251,6 +339,8 @@ int main(void)
         cmocka_unit_test(strictness_refuses_warnings),
         cmocka_unit_test(a_target_refuses_what_it_cannot_read),
         cmocka_unit_test(wrong_calls_are_misuse),
+        cmocka_unit_test(wrong_events_and_features_are_misuse),
+        cmocka_unit_test(a_rewrite_says_which_argument_is_wrong),
         cmocka_unit_test(a_payload_must_be_complete),
         cmocka_unit_test(a_capture_without_records_is_valid),
         cmocka_unit_test(wrong_options_are_explained),
