@@ -202,7 +202,7 @@ static bool follow_split(struct pd_checker *checker, const perfdata_record *reco
     return true;
 }
 
-static bool takes_effect(const struct pd_checker *checker, const perfdata_record *record)
+bool pd_takes_effect(const struct pd_checker *checker, const perfdata_record *record)
 {
     return checker->adds_to_catalog && checker->catalog->context.pipe &&
            !record->location.compressed;
@@ -212,7 +212,7 @@ static bool check_header_record(struct pd_checker *checker, const perfdata_recor
 {
     perfdata_sample unused;
     bool is_attr = record->type == PERFDATA_RECORD_HEADER_ATTR;
-    if (!takes_effect(checker, record)) {
+    if (!pd_takes_effect(checker, record)) {
         pd_report_at(
             checker->report, PD_RECORD_MISPLACED,
             (struct pd_site){.location = &record->location,

@@ -55,6 +55,9 @@ size_t pd_check_samples(struct pd_checker *checker, const uint8_t *bytes, size_t
 /* Likewise for one, whose event and time it sets. Returns whether it raises no finding. */
 bool pd_check_plain_sample(struct pd_checker *checker, perfdata_record *record);
 
+/* Whether an attr or feature record counts: only as a plain record of the pipe itself. */
+bool pd_takes_effect(const struct pd_checker *checker, const perfdata_record *record);
+
 /* The checks that also apply to compressed records. */
 void pd_check_type_support(struct pd_checker *checker, const perfdata_record *record);
 void pd_check_alignment(struct pd_checker *checker, const perfdata_record *record);

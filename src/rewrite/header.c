@@ -279,11 +279,16 @@ static bool belongs_in_header(const struct pd_rewrite *rewrite, const perfdata_r
            !pd_has_feature(rewrite->writer, PERFDATA_FEATURE_BUILD_ID);
 }
 
+static bool took_effect(const struct pd_rewrite *rewrite, const perfdata_record *record)
+{
+    return pd_takes_effect(&rewrite->reader->record_stream->checker, record);
+}
+
 bool pd_is_header_record(const struct pd_rewrite *rewrite, const perfdata_record *record)
 {
     if (record->type == PERFDATA_RECORD_HEADER_ATTR ||
         record->type == PERFDATA_RECORD_HEADER_FEATURE)
-        return rewrite->writer->pipe || (rewrite->from_pipe && !record->location.compressed);
+        return rewrite->writer->pipe || took_effect(rewrite, record);
     return rewrite->from_pipe && !rewrite->writer->pipe && belongs_in_header(rewrite, record);
 }
 
@@ -297,7 +302,7 @@ bool pd_copy_header_record(struct pd_rewrite *rewrite, const perfdata_record *re
                  "now in a feature, as a file has them");
         return true;
     }
-    if (!rewrite->from_pipe || record->location.compressed) {
+    if (!took_effect(rewrite, record)) {
         pd_note_records(rewrite, PERFDATA_DROPPED, record->type, &pd_rules[PD_RECORD_MISPLACED],
                         "without effect in the input, but a pipe's reader would obey");
         return true;

@@ -156,7 +156,7 @@ static void note_damage(struct pd_rewrite *rewrite)
     const struct pd_totals *totals = &rewrite->reader->totals;
     if (totals->passed_over)
         pd_note(&rewrite->ledger, PERFDATA_LOST, NULL,
-                "%" PRIu64 " of the input's %" PRIu64 " bytes, in which no record can be found",
+                "%" PRIu64 " of the input's %" PRIu64 " bytes, which follow damage and went unread",
                 totals->passed_over, totals->input);
     if (has_damaged_records(rewrite) && (totals->zstd.unverified || !totals->zstd.records))
         pd_note(&rewrite->ledger, PERFDATA_ASSUMED, NULL,
