@@ -117,6 +117,19 @@ static void drain_inner(struct pd_stream *stream)
     inner->index += stream->checker.records - before;
 }
 
+/* The record that starts another frame inside an open one can be read again from its start: once,
+ * since the open frame may be its own. */
+static void go_back_to_splice(struct pd_stream *stream)
+{
+    const struct pd_unpack *unpack = &stream->unpack;
+    uint64_t turn_end = unpack->location.offset + SPLICE_TURN;
+    if (unpack->last.rule != PD_ZSTD_SPLICED || unpack->produced || unpack->cut ||
+        !may_resume(stream) || stream->trusted_until == turn_end)
+        return;
+    stream->source.position = unpack->location.offset;
+    stream->trusted_until = turn_end;
+}
+
 static const perfdata_record *step_inner(struct pd_stream *stream)
 {
     struct pd_unpack *unpack = &stream->unpack;
@@ -124,12 +137,7 @@ static const perfdata_record *step_inner(struct pd_stream *stream)
     *record = (perfdata_record){.location = unpack->location};
     if (!pd_inner_next(&unpack->inner, stream->outer.context, unpack->heap, record)) {
         if (!stream->outer.report->halted && !pd_unpack_advance(unpack)) {
-            /* The record that starts the other frame can be read again from its start. */
-            if (unpack->last.rule == PD_ZSTD_SPLICED && !unpack->produced && !unpack->cut &&
-                may_resume(stream)) {
-                stream->source.position = unpack->location.offset;
-                stream->trusted_until = unpack->location.offset + SPLICE_TURN;
-            }
+            go_back_to_splice(stream);
             lose_frame(stream);
         }
         return NULL;
