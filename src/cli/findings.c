@@ -129,7 +129,8 @@ static void print_finding(struct out *out, const char *path, bool in_directory,
     static const enum out_style styles[] = {STYLE_CYAN, STYLE_YELLOW, STYLE_RED};
     const perfdata_rule *rule = finding->rule;
     out_style(out, STYLE_BOLD);
-    if (in_directory || !finding->location.file) {
+    /* The files of a series are named by their whole paths. */
+    if (!finding->location.file || (in_directory && strcmp(finding->location.file, path) != 0)) {
         out_text_str(out, path);
         if (!finding->location.file)
             out_char(out, ':');

@@ -143,7 +143,7 @@ static void check_way_to_compressed(struct pd_guard *guard)
     if (guard->compresses && guard->catalog.cannot_decompress)
         pd_report_at(&guard->report, PD_NEEDS_FEATURE,
                      (struct pd_site){.blocks = guard->catalog.cannot_decompress},
-                     "perf gives up on a feature that comes before COMPRESSED");
+                     "perf gives up on a feature before COMPRESSED, so needs plain records");
 }
 
 /* A reader knows the dialect and the CPUs before the features whose layout depends on them. */

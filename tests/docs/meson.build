@@ -9,3 +9,5 @@ foreach name : zstd_dep.found() ? ['manual', 'reference'] : []
     timeout: 120,
   )
 endforeach
+
+test('docs-links', python, args: files('test_links.py'), env: test_env, suite: 'docs')
