@@ -40,6 +40,19 @@ static inline bool pd_is_carrier(uint32_t type)
     return type == PERFDATA_RECORD_COMPRESSED || type == PERFDATA_RECORD_COMPRESSED2;
 }
 
+/* How many of the bytes, from the first on, a reader of a pipe takes for stray text. */
+static inline size_t pd_text_length(const uint8_t *bytes, size_t size)
+{
+    size_t length = 0;
+    for (; length < size; length++) {
+        uint8_t byte = bytes[length];
+        bool printable = byte >= ' ' && byte != 0x7f;
+        if (!printable && byte != '\n' && byte != '\t' && byte != '\r' && byte != '\033')
+            break;
+    }
+    return length;
+}
+
 /* How wide the field is, right after the header, that gives the length of a payload which follows
  * the record; 0 for types that have none. */
 size_t pd_payload_length_size(const struct pd_context *context, uint32_t type);

@@ -21,18 +21,6 @@ static const struct {
     {0, "\177ELF", "an ELF program or library"},
 };
 
-static size_t text_length(const uint8_t *bytes, size_t size)
-{
-    size_t length = 0;
-    for (; length < size; length++) {
-        uint8_t byte = bytes[length];
-        bool printable = byte >= ' ' && byte != 0x7f;
-        if (!printable && byte != '\n' && byte != '\t' && byte != '\r' && byte != '\033')
-            break;
-    }
-    return length;
-}
-
 static bool starts_like(const uint8_t *bytes, size_t size, const char *magic)
 {
     return memcmp(bytes, magic, pd_at_most(size, PD_MAGIC_SIZE)) == 0;
@@ -63,7 +51,7 @@ static const char *other_kind(const uint8_t *bytes, size_t size)
             memcmp(bytes + other_kinds[i].at, other_kinds[i].magic, length) == 0)
             return other_kinds[i].description;
     }
-    if (text_length(bytes, size) < size || !memchr(bytes, '\n', size))
+    if (pd_text_length(bytes, size) < size || !memchr(bytes, '\n', size))
         return NULL;
     return has_timestamp(bytes, size)
                ? "text from `perf script`, which cannot be turned back into a capture"
@@ -90,7 +78,7 @@ static void skip_as_text(struct pd_source *source, struct pd_report *report, con
 /* Where a pipe header follows lines of text, or 0. */
 static size_t pipe_after_text(const uint8_t *bytes, size_t size)
 {
-    size_t length = text_length(bytes, size);
+    size_t length = pd_text_length(bytes, size);
     for (size_t at = 4; at <= length && at + PD_PIPE_HEADER_SIZE <= size; at++)
         if (bytes[at - 1] == '\n' && starts_like_capture(bytes + at, PD_MAGIC_SIZE) &&
             pd_load64(bytes + at + PD_MAGIC_SIZE, bytes[at] != 'P') == PD_PIPE_HEADER_SIZE)
@@ -149,7 +137,7 @@ bool pd_skip_text(struct pd_source *source, struct pd_report *report, const char
                   bool big_endian)
 {
     const uint8_t *bytes;
-    if (pd_source_held(source, &bytes) < 4 || text_length(bytes, 4) < 4)
+    if (pd_source_held(source, &bytes) < 4 || pd_text_length(bytes, 4) < 4)
         return false;
     size_t size = 0;
     size_t length = 0;
@@ -158,7 +146,7 @@ bool pd_skip_text(struct pd_source *source, struct pd_report *report, const char
         size = pd_at_most(pd_source_peek(source, length + 1, &bytes), LOOKAHEAD);
         if (size == length)
             break;
-        length += text_length(bytes + length, size - length);
+        length += pd_text_length(bytes + length, size - length);
     }
     /* The type of a little-endian record that follows can itself look like text. */
     if (!big_endian && length < size && bytes[length] == 0 && bytes[length - 2] == '\n')

@@ -77,6 +77,9 @@ bool pd_offer_record(struct pd_rewrite *rewrite, const perfdata_record *record)
     else if (rewrite->writer->guard.blocked_target && is_dispensable(rewrite, record))
         pd_note_records(rewrite, PERFDATA_DROPPED, record->type, failure->rule,
                         "the target cannot read or skip that");
+    else if (refused_for(rewrite, PD_PIPE_TEXT))
+        pd_note_records(rewrite, PERFDATA_DROPPED, record->type, failure->rule,
+                        "in a pipe, that type would be taken for text");
     else
         return false;
     return true;

@@ -271,6 +271,13 @@ bool pd_guard_record(struct pd_guard *guard, const uint8_t *bytes, size_t size,
         return pd_refuse(guard->failure, PERFDATA_MISUSE,
                          "the record's header says %u bytes, but %zu were given",
                          (unsigned)record.size, size);
+    if (context->pipe && pd_text_length(bytes, 4) == 4) {
+        pd_refuse(guard->failure, PERFDATA_INVALID,
+                  "PIPE-TEXT: in a pipe, a record of type %#x would be taken for text",
+                  (unsigned)record.type);
+        guard->failure->rule = &pd_rules[PD_PIPE_TEXT];
+        return false;
+    }
     if (!check_record(guard, &record))
         return false;
     *payload_size = pd_load(bytes + PD_RECORD_HEADER_SIZE,
