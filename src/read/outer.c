@@ -204,19 +204,19 @@ static bool could_be_assigned(const struct pd_outer *outer, uint32_t type)
 
 /* A wrong size leads into the middle of compressed data, which reads as long records of wild types.
  * Such a record is believed only if it ends where the data does, or where a likely one starts. */
-static bool is_stray(struct pd_outer *outer, const perfdata_record *record)
+static bool is_stray(struct pd_outer *outer, perfdata_record *record)
 {
     if (could_be_assigned(outer, record->type) || record->size < PD_RECORD_HEADER_SIZE ||
         record->size == room_left(outer))
         return false;
     if (record->size > UINT16_MAX) /* only simpleperf's own types are so long */
         return true;
-    const uint8_t *bytes;
-    size_t held = pd_source_peek(outer->source, record->size + PD_RECORD_HEADER_SIZE, &bytes);
+    size_t held =
+        pd_source_peek(outer->source, record->size + PD_RECORD_HEADER_SIZE, &record->bytes);
     if (held < record->size + PD_RECORD_HEADER_SIZE)
         return held < record->size;
     perfdata_record next;
-    pd_record_at(&next, bytes + record->size, outer->context);
+    pd_record_at(&next, record->bytes + record->size, outer->context);
     return !could_be_assigned(outer, next.type) &&
            (record->size % 8 || next.size % 8 || next.misc != record->misc);
 }
