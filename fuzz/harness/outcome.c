@@ -43,6 +43,10 @@ perfdata_read_options chosen_options(const struct knobs *knobs)
     case 5:
         options.max_unpacked = value * value;
         break;
+    case 6: /* any window is allowed, and the memory stops a large one */
+        options.max_window = UINT64_MAX;
+        options.max_memory = 32 * PD_MIB;
+        break;
     default:
         break;
     }

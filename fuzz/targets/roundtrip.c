@@ -86,10 +86,13 @@ static void write_record(struct trip *trip, const perfdata_record *record)
             trip->sum = add_sample(trip->sum, sample);
         return;
     }
-    if ((trip->typed && record->type == PERFDATA_RECORD_SAMPLE) ||
+    /* In the other byte order, a record has another type. */
+    uint64_t samples = perfdata_written_by(trip->writer)->samples;
+    if ((trip->typed && (record->bytes[0] == PERFDATA_RECORD_SAMPLE ||
+                         record->bytes[3] == PERFDATA_RECORD_SAMPLE)) ||
         !accepted(trip, perfdata_write_record(trip->writer, record->bytes, record->size)))
         return;
-    if (record->type == PERFDATA_RECORD_SAMPLE)
+    if (perfdata_written_by(trip->writer)->samples > samples)
         trip->sum = digest(trip->sum, record->bytes, record->size);
     const uint8_t *piece;
     for (size_t size; (size = perfdata_read_payload(trip->reader, &piece));)
