@@ -13,10 +13,12 @@ LARGEST_INPUT = 1 << 16
 
 # As in harness/input.h.
 FILE_BREAK = b"\n--file--\n"
+# As in harness/outcome.c.
+ANY_WINDOW = 6
 
 
-def knobs(plan: int) -> bytes:
-    return bytes([0] * 7 + [plan] + [0] * 4) + b"KNOB"
+def knobs(plan: int = 0, limit: int = 0) -> bytes:
+    return bytes([0] * 3 + [limit] + [0] * 3 + [plan] + [0] * 4) + b"KNOB"
 
 
 def joined(folder: Path) -> bytes:
@@ -38,6 +40,8 @@ def seeds(target: str) -> Iterator[bytes]:
             yield path.read_bytes()
             if target == "threads" and "ZSTD" in path.name:
                 yield path.read_bytes() + knobs(plan=255)
+            if target == "read" and "WINDOW" in path.name:
+                yield path.read_bytes() + knobs(limit=ANY_WINDOW)
 
 
 def write_seeds(target: str, folder: Path) -> None:
