@@ -22,7 +22,7 @@ as_root chmod 755 "$machine"
 as_root cp /etc/hosts "$machine/etc/hosts"
 as_root git -c safe.directory="$root" clone --quiet --no-hardlinks "$root" "$machine/root/perfdata"
 
-# The mount lives in a namespace of its own, so it is gone before the root is removed.
+# The mounts live in a namespace of their own, so they are gone before the root is removed.
 as_root unshare --mount --pid --fork --mount-proc="$machine/proc" chroot "$machine" \
     env -i HOME=/root PATH=/usr/sbin:/usr/bin ${http_proxy:+"http_proxy=$http_proxy"} \
-    sh -exc 'cd /root/perfdata; ./dev run; ./dev test'
+    sh -exc 'mount -t devpts devpts /dev/pts; cd /root/perfdata; ./dev run; ./dev test'

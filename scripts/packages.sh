@@ -102,7 +102,7 @@ need() {
         else
             missing+=("$package")
         fi
-    done < <(packages)
+    done <<<"$(packages)"
     [ ${#missing[@]} -eq 0 ] || install_packages "${missing[@]}"
     for package in "${optional[@]}"; do
         if can_install && offered "$package"; then install_packages "$package"; fi

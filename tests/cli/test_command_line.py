@@ -130,6 +130,7 @@ class Check(InFolder):
             answer = json.loads(run("check", "--json", "--", name, cwd=self.folder).stdout)
             self.assertEqual(answer["path"], name)
 
+    @unittest.skipUnless(os.path.exists("/dev/pts/ptmx"), "there are no terminals here")
     def test_colour_only_on_a_terminal(self):
         self.assertIn(b"\x1b[1;32mvalid", on_terminal("check", VALID))
         self.assertNotIn(b"\x1b", on_terminal("check", VALID, NO_COLOR="1"))

@@ -230,6 +230,7 @@ class TheCommand(LiveCase):
 
 
 class Interruptions(LiveCase):
+    @unittest.skipUnless(os.path.exists("/dev/pts/ptmx"), "there are no terminals here")
     def test_ctrl_c_finishes_the_capture(self):
         keyboard, terminal = pty.openpty()
         self.addCleanup(os.close, keyboard)

@@ -73,6 +73,7 @@ class Output(RewriteTest):
             self.assertEqual(Parsed(output.read_bytes()).is_pipe, is_pipe)
             self.assert_valid(output, "--strict")
 
+    @unittest.skipUnless(os.path.exists("/dev/pts/ptmx"), "there are no terminals here")
     def test_no_capture_goes_to_a_terminal(self):
         master, terminal = pty.openpty()
         self.addCleanup(os.close, master)

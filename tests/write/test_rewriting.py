@@ -120,6 +120,17 @@ class Compression(RewriteTest):
             self.assertEqual(len(starts), 3)  # 2.5 MiB of records
             self.assertTrue(all(start[4] & 4 for start in starts), "a frame has no checksum")
 
+    def test_frames_of_stack_copies_are_longer(self):
+        event = Event(BASIC | S.STACK_USER)
+        copies = [event.sample(n + 1, stack_user=[u64(8192), bytes(8192), u64(8)])
+                  for n in range(600)]  # 4.7 MiB
+        for container in (File, Pipe):
+            source = self.save(container(copies, [event]))
+            for options, frames in (([], 3), (["--pipe"], 3), (["-l3"], 2), (["-l9"], 1),
+                                    (["--frame-size=1M"], 5)):
+                output = self.rewrite("compress", source, *options)
+                self.assertEqual(output.read_bytes().count(b"\x28\xb5\x2f\xfd"), frames, options)
+
     def test_type_83_is_aligned(self):
         source = self.save(File(mixed_samples(300), [RAW]))
         output = self.rewrite("compress", source, "--compressed2")

@@ -50,13 +50,6 @@ class WithPerf(RewriteTest):
         self.assertLess(self.rewrite("compress", source).stat().st_size,
                         1.03 * source.stat().st_size)
 
-    def test_so_is_that_of_stack_copies(self):
-        for level in (1, 3):
-            options = [f"--compression-level={level}", "--call-graph", "dwarf"]
-            source = recordings.record(self.fresh(), options, 0.3)
-            self.assertLess(self.rewrite("repair", source, "-l", level).stat().st_size,
-                            1.03 * source.stat().st_size)
-
     def test_a_pipe_whose_attrs_come_last_is_repaired(self):
         for options in ([], ["-z"]):
             source = recordings.record(self.fresh(), [*options, "--tail-synthesize", "-o", "-"])
