@@ -5,6 +5,7 @@ The exit status is 1 if a contender failed or saw other samples; a time never ch
 """
 
 import argparse
+import contextlib
 import json
 import os
 import platform
@@ -72,7 +73,10 @@ def take_cores(wanted: int) -> int:
 
 
 def describe_machine(cores: int) -> dict[str, str]:
-    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M)
+    model, load = None, "unknown"
+    with contextlib.suppress(OSError):  # there may be no /proc
+        model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M)
+        load = f"{os.getloadavg()[0]:.1f}"
     perf = recordings.perf()
     info = BUILD / "meson-info"
     libraries = json.loads((info / "intro-dependencies.json").read_text())
@@ -82,7 +86,7 @@ def describe_machine(cores: int) -> dict[str, str]:
     return {
         "processor": f"{model[1] if model else platform.machine()}, {cores} cores",
         "system": f"{platform.system()} {platform.release().split('-')[0]}, {platform.machine()}",
-        "load at the start": f"{os.getloadavg()[0]:.1f}",
+        "load at the start": load,
         "perfdata": output_of(perfdata("--version")).split()[1],
         "compiler": output_of([*compiler, "--version"]).splitlines()[0],
         "libzstd": next(each["version"] for each in libraries if each["name"] == "libzstd"),

@@ -69,8 +69,9 @@ static void run(const char *command_line, int input)
     char line[160];
     char *words[MAX_WORDS + 1] = {0};
     int count = 0;
-    snprintf(line, sizeof line, "perfdata %s --threads=1 --max-unpacked=256K /proc/self/fd/%d",
-             command_line, input);
+    REQUIRE(dup2(input, STDIN_FILENO) >= 0);
+    snprintf(line, sizeof line, "perfdata %s --threads=1 --max-unpacked=256K %s", command_line,
+             access("/proc/self/fd/0", R_OK) == 0 ? "/proc/self/fd/0" : "-");
     for (char *word = strtok(line, " "); word && count < MAX_WORDS; word = strtok(NULL, " "))
         words[count++] = word;
 
