@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Small enough to stay in the processor's cache until the kernel has copied it. */
+/* Small enough to stay in the processor's cache until the kernel has copied it. Larger writes also
+ * make the kernel take larger blocks of memory, which a virtual machine is slower to get. */
 enum {
-    BUFFER_SIZE = 256 << 10
+    BUFFER_SIZE = 128 << 10
 };
 
 bool pd_sink_open(struct pd_sink *sink, int fd, const char *name, struct pd_failure *failure)
