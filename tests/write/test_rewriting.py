@@ -316,7 +316,6 @@ class Repair(RewriteTest):
             expected = json.loads(path.with_suffix(".expect.json").read_text())
             self.assertEqual(self.parse("repair", path).tally().samples, expected["samples"])
 
-    @needs_zstd
     def test_attrs_that_come_last_in_a_pipe_are_put_first(self):
         samples = EVENT.samples(1, 2, 3)
         source = self.save(Pipe([*samples, EVENT.header_record(), EVENT.comm()], [], NONE,
@@ -339,6 +338,7 @@ class Repair(RewriteTest):
         self.rewrite("decompress", CORPUS / "valid/DIR-GAP--middle.data")
         self.assertIn("assumed  that a missing file held no samples", self.report)
 
+    @needs_zstd
     def test_a_directory_is_saved_past_a_damaged_file(self):
         members = {"data.0": [Packed(EVENT.samples(1)), bytes(8)], "data.1": EVENT.samples(2)}
         saved = self.parse("repair", self.save(Directory(members=members)))
