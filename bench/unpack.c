@@ -26,6 +26,7 @@ enum {
 };
 
 struct job {
+    _Alignas(64) uint8_t output[ZSTD_BLOCKSIZE_MAX];
     bool counting;
     bool big_endian;
     const char *path;
@@ -35,7 +36,7 @@ struct job {
     size_t inner_seen; /* how many bytes of the current inner record have gone by */
     uint64_t records, samples, record_bytes, unpacked_bytes;
     uint8_t record[UINT16_MAX];
-    uint8_t output[ZSTD_BLOCKSIZE_MAX];
+    char input_buffer[256 << 10];
 };
 
 static _Noreturn void fail(const struct job *job, const char *why)
@@ -172,7 +173,8 @@ static void read_file(struct job *job, const char *path, bool has_header)
     job->input = fopen(path, "rb");
     job->decoder = ZSTD_createDCtx();
     job->inner_seen = 0;
-    if (job->input == NULL || job->decoder == NULL)
+    if (job->input == NULL || job->decoder == NULL ||
+        setvbuf(job->input, job->input_buffer, _IOFBF, sizeof job->input_buffer) != 0)
         fail(job, strerror(errno));
 
     uint64_t data_size = has_header ? read_file_header(job) : UINT64_MAX;
