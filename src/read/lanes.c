@@ -10,7 +10,7 @@
 enum {
     MAX_LANES = 8,
     BATCHES_PER_LANE = 4,
-    CHUNKS = 16,        /* enough for a whole frame of our own writer */
+    CHUNKS = 16,        /* enough for a whole 1 MiB frame of our own writer */
     TURNS_PER_REST = 6, /* the reader also checks every frame, so it decodes fewer */
     MAX_PIECES = 256,
     MAX_RESULTS = 64

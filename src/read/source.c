@@ -1,11 +1,11 @@
 #include "read/source.h"
 
 #include "base/bytes.h"
+#include "base/retry.h"
 #include "base/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -54,13 +54,6 @@ int pd_source_close(struct pd_source *source)
     return error;
 }
 
-/* Another process may have made a shared pipe non-blocking. */
-static bool may_retry(int fd)
-{
-    struct pollfd ready = {.fd = fd, .events = POLLIN};
-    return (errno == EAGAIN && poll(&ready, 1, -1) >= 0) || errno == EINTR;
-}
-
 /* One read. Returns 0 at the end or after a failure. */
 static size_t read_some(struct pd_source *source, uint64_t offset, uint8_t *bytes, size_t size)
 {
@@ -73,7 +66,7 @@ static size_t read_some(struct pd_source *source, uint64_t offset, uint8_t *byte
     while (fd >= 0) {
         got = source->seekable ? pread(fd, bytes, size, (off_t)(source->base + offset))
                                : read(fd, bytes, size);
-        if (got >= 0 || !may_retry(fd))
+        if (got >= 0 || !pd_may_retry(fd, POLLIN))
             break;
     }
     if (got < 0)

@@ -1,8 +1,9 @@
 #include "write/sink.h"
 
+#include "base/retry.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,17 +36,6 @@ void pd_sink_close(struct pd_sink *sink)
     free(sink->buffer);
 }
 
-/* Whether a write that gave no bytes is worth another try. */
-static bool may_retry(const struct pd_sink *sink, ssize_t result)
-{
-    if (result == 0)
-        errno = ENOSPC;
-    struct pollfd ready = {.fd = sink->fd, .events = POLLOUT};
-    if (errno == EAGAIN && poll(&ready, 1, -1) >= 0)
-        return true;
-    return errno == EINTR;
-}
-
 /* Write at `offset`, or at the descriptor's position if that is negative. */
 static bool write_all(struct pd_sink *sink, const uint8_t *bytes, size_t size, off_t offset)
 {
@@ -53,9 +43,11 @@ static bool write_all(struct pd_sink *sink, const uint8_t *bytes, size_t size, o
         ssize_t result = offset < 0
                              ? write(sink->fd, bytes + done, size - done)
                              : pwrite(sink->fd, bytes + done, size - done, offset + (off_t)done);
+        if (result == 0)
+            errno = ENOSPC;
         if (result > 0)
             done += (size_t)result;
-        else if (!may_retry(sink, result))
+        else if (!pd_may_retry(sink->fd, POLLOUT))
             return pd_fail_system(sink->failure, "write", sink->name);
     }
     return true;
