@@ -105,6 +105,16 @@ static bool may_hide_damage(const struct outcome *input)
            has_finding(input, "RECORD-ID-UNLISTED");
 }
 
+/* The three rules that only a salvage can find in a valid input, each with the sign that it needs.
+ */
+static bool found_hidden_damage(const perfdata_reader *salvager, const struct outcome *input)
+{
+    return (pd_has_finding(&salvager->report, PD_DATA_REPEATED) && input->may_repeat) ||
+           (pd_has_finding(&salvager->report, PD_DATA_SIZE) &&
+            has_finding(input, "FEATURE-EMPTY")) ||
+           (salvager->container.events_are_copies && has_finding(input, "FEATURE-EVENTS"));
+}
+
 struct buffer check_rewrite(perfdata_reader *reader, const struct outcome *input,
                             const struct knobs *knobs, perfdata_rewrite_options how)
 {
@@ -119,13 +129,11 @@ struct buffer check_rewrite(perfdata_reader *reader, const struct outcome *input
         output.is_usable ? perfdata_rewrite(reader, output.writer, &how) : PERFDATA_MISUSE;
     const char *error = perfdata_written_by(output.writer)->error;
 
-    /* By DATA-REPEATED, a salvage may drop a record that comes again after the time has changed. */
-    bool dropped_a_repeat = input->may_repeat && pd_has_finding(&reader->report, PD_DATA_REPEATED);
     /* An old release may have no room for a valid capture, nor a pipe for a file's large attrs, nor
      * a file for what a pipe says of itself only after its first records. */
     bool valid = input->summary.verdict == PERFDATA_OK &&
                  !(how.flags & PERFDATA_REWRITE_REPAIR && may_hide_damage(input)) &&
-                 !dropped_a_repeat;
+                 !found_hidden_damage(reader, input);
     perfdata_container container = input->summary.container;
     bool has_room = options.flags & PERFDATA_WRITE_PIPE
                         ? container == PERFDATA_PIPE

@@ -1,16 +1,19 @@
 #include "harness/tools.h"
 
-static void require_printable_change(void *user, const perfdata_change *change)
+static void note_change(void *user, const perfdata_change *change)
 {
-    (void)user;
+    struct product *product = user;
+    product->replay_may_differ |=
+        change->kind == PERFDATA_ASSUMED && strstr(change->message, "sample_id_all");
     require_printable(change->message);
     REQUIRE(change->kind != PERFDATA_LOST);
 }
 
-struct buffer use_tool(tool_call *tool, void *user, const struct knobs *knobs)
+struct product use_tool(tool_call *tool, void *user, const struct knobs *knobs)
 {
-    const perfdata_rewrite_options how = {.size = sizeof how,
-                                          .on_change = require_printable_change};
+    struct product product = {0};
+    const perfdata_rewrite_options how = {
+        .size = sizeof how, .on_change = note_change, .user = &product};
     perfdata_write_options options = chosen_write_options(knobs);
     options.target = 0;
     struct output output;
@@ -22,7 +25,8 @@ struct buffer use_tool(tool_call *tool, void *user, const struct knobs *knobs)
     close_output(&output, status == PERFDATA_OK);
     if (status == PERFDATA_OK)
         read_output(&output, &(struct outcome){0});
-    return output.bytes;
+    product.capture = output.bytes;
+    return product;
 }
 
 static uint64_t add_text(uint64_t sum, const char *text)

@@ -8,16 +8,17 @@
 typedef perfdata_status tool_call(void *user, perfdata_writer *writer,
                                   const perfdata_rewrite_options *options);
 
-/* Returns the valid capture that the tool wrote, for the caller to free; it is empty after a
- * refusal.
- */
-struct buffer use_tool(tool_call *tool, void *user, const struct knobs *knobs);
+struct product {
+    struct buffer capture;  /* valid, and for the caller to free; empty after a refusal */
+    bool replay_may_differ; /* the report says that perf takes its records in another order */
+};
+
+struct product use_tool(tool_call *tool, void *user, const struct knobs *knobs);
 
 /* Sums of digests, so that the order of the samples does not count. */
 struct meaning {
     bool is_valid;
-    bool
-        is_regular; /* no warning, no late header and no stray sample: all is where perf wants it */
+    bool is_regular; /* no warning, no late header and no stray sample */
     uint64_t samples;
     uint64_t moments; /* their times and periods */
     uint64_t tasks;   /* those, with pid and tid, and the offset in the file */

@@ -71,12 +71,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct input input = begin_run(bytes, size);
     struct job job = {.capture = input.capture};
     choose(&job, seed_of(&input.knobs) + size);
-    struct buffer output = use_tool(filter, &job, &input.knobs);
+    struct product product = use_tool(filter, &job, &input.knobs);
+    struct buffer output = product.capture;
     struct meaning before = meaning_of_samples(input.capture, &job.selection);
     if (output.size && before.is_regular) {
         struct meaning after = meaning_of_samples(span_of(&output), NULL);
         REQUIRE(after.samples == before.samples);
-        REQUIRE(after.names == before.names || job.filter.drop_fields & meaningful);
+        REQUIRE(after.names == before.names || job.filter.drop_fields & meaningful ||
+                product.replay_may_differ);
     }
     free(output.bytes);
     return 0;

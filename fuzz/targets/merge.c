@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct input input = begin_run(bytes, size);
     struct span captures[2];
     split_in_two(input.capture, captures);
-    struct buffer output = use_tool(merge, captures, &input.knobs);
+    struct buffer output = use_tool(merge, captures, &input.knobs).capture;
     if (output.size) {
         struct meaning first = meaning_of_samples(captures[0], NULL);
         struct meaning second = meaning_of_samples(captures[1], NULL);

@@ -77,12 +77,13 @@ static void require_no_leak(struct span output)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct input input = begin_run(bytes, size);
-    struct buffer output = use_tool(redact, &input.capture, &input.knobs);
+    struct product product = use_tool(redact, &input.capture, &input.knobs);
+    struct buffer output = product.capture;
     if (output.size) {
         struct meaning before = meaning_of_samples(input.capture, NULL);
         struct meaning after = meaning_of_samples(span_of(&output), NULL);
         REQUIRE(after.samples == before.samples && after.moments == before.moments);
-        REQUIRE(!before.is_regular || after.tasks == before.tasks);
+        REQUIRE(!before.is_regular || after.tasks == before.tasks || product.replay_may_differ);
         require_no_leak(span_of(&output));
     }
     free(output.bytes);

@@ -44,6 +44,18 @@ const struct pd_layout *pd_record_layout(const struct pd_context *context, uint3
 const struct pd_layout *pd_kernel_layout(uint32_t type);
 const struct pd_layout *pd_user_layout(uint32_t type);
 
+static inline bool pd_is_mmap(uint32_t type)
+{
+    return type == PERFDATA_RECORD_MMAP || type == PERFDATA_RECORD_MMAP2;
+}
+
+/* Whether it changes what later samples of one process mean. */
+static inline bool pd_describes_a_task(uint32_t type)
+{
+    return pd_is_mmap(type) || type == PERFDATA_RECORD_COMM || type == PERFDATA_RECORD_FORK ||
+           type == PERFDATA_RECORD_EXIT || type == PD_RECORD_NAMESPACES;
+}
+
 /* Whether the kernel may have made the record too long, leaving junk after its sample_id. */
 static inline bool pd_may_end_in_junk(uint32_t type)
 {

@@ -82,15 +82,30 @@ static uint64_t find_table(struct pd_source *source, const struct pd_header *hea
     return 0;
 }
 
+static bool is_wild(const struct pd_source *source, struct pd_range range)
+{
+    return range.offset < PD_OLD_HEADER_SIZE || !in_file(source, range);
+}
+
 static bool is_mostly_wild(const struct pd_source *source, const uint8_t *entries, size_t size,
                            bool big_endian)
 {
     size_t wild = 0;
+    for (size_t at = 0; at < size; at += PD_RANGE_SIZE)
+        wild += is_wild(source, pd_load_range(entries + at, big_endian)) ? PD_RANGE_SIZE : 0;
+    return 2 * wild > size;
+}
+
+/* The offset of an empty feature may be anything, so only a table of zeros is wrong for that. */
+static bool misplaces_a_feature(const struct pd_source *source, const uint8_t *entries, size_t size,
+                                bool big_endian)
+{
     for (size_t at = 0; at < size; at += PD_RANGE_SIZE) {
         struct pd_range range = pd_load_range(entries + at, big_endian);
-        wild += range.offset < PD_OLD_HEADER_SIZE || !in_file(source, range) ? PD_RANGE_SIZE : 0;
+        if (range.size && is_wild(source, range))
+            return true;
     }
-    return 2 * wild > size;
+    return pd_all_zero(entries, size);
 }
 
 static void mend_table(struct pd_source *source, const struct pd_catalog *catalog,
@@ -117,7 +132,8 @@ static void mend_table(struct pd_source *source, const struct pd_catalog *catalo
         header->data.size = found - header->data.offset;
         header->attrs = pd_mended_range(mends, header->attrs);
         header->event_types = pd_mended_range(mends, header->event_types);
-    } else if (is_there && header->data.size) {
+    } else if (is_there && header->data.size &&
+               misplaces_a_feature(source, entries, (size_t)stated.size, big_endian)) {
         mends->table_is_lost = true;
         pd_report(report,
                   pd_all_zero(entries, (size_t)stated.size) ? PD_DATA_ZEROS : PD_SECTION_RANGE,
@@ -227,10 +243,14 @@ static void mend_attrs(struct pd_source *source, struct pd_catalog *catalog,
         pd_mended_range(mends, pd_load_range(entry, catalog->context.big_endian));
     struct described described = {
         .each = compare_entry, .source = source, .catalog = catalog, .header = header};
-    described.finds_destroyed = header->attr_size < PD_ATTR_MIN_SIZE ||
-                                header->attrs.size % header->attr_size ||
-                                !in_file(source, header->attrs);
-    if (!visit_events(&described, range) || !described.finds_destroyed)
+    bool has_entries = header->attr_size >= PD_ATTR_MIN_SIZE &&
+                       header->attrs.size % header->attr_size == 0 &&
+                       in_file(source, header->attrs);
+    if (!visit_events(&described, range))
+        return;
+    /* With another number of events, the feature is no copy of these entries. */
+    if (has_entries &&
+        (!described.finds_destroyed || described.count != header->attrs.size / header->attr_size))
         return;
     pd_report(catalog->allocator.report, PD_ATTR_TABLE, PD_AT(source, 16),
               "the attrs or their ids are destroyed, but EVENT_DESC has a copy");

@@ -5,18 +5,6 @@
 #include "format/features.h"
 #include "format/records.h"
 
-static inline bool pd_is_mmap(uint32_t type)
-{
-    return type == PERFDATA_RECORD_MMAP || type == PERFDATA_RECORD_MMAP2;
-}
-
-/* Whether it changes what later samples of one process mean. */
-static inline bool pd_describes_a_task(uint32_t type)
-{
-    return pd_is_mmap(type) || type == PERFDATA_RECORD_COMM || type == PERFDATA_RECORD_FORK ||
-           type == PERFDATA_RECORD_EXIT || type == PD_RECORD_NAMESPACES;
-}
-
 /* Whether it is an EVENT_UPDATE that only gives a name, as pipes do. */
 static inline bool pd_is_name_update(const perfdata_record *record, bool big_endian)
 {

@@ -159,6 +159,13 @@ class InTheHeader(RescueTest):
                 self.assertEqual(saved.attrs, [pack(CHAINS.attr(), order)])
                 self.assertRegex(self.report, "assumed +that the events are as EVENT_DESC")
 
+    def test_an_event_desc_of_other_events_is_no_copy_of_the_attrs(self):
+        described = event_desc(Event(), Event(config=1, ids=(13, 14)))
+        capture = recording(event=Event(says_size=0), features={F.EVENT_DESC: described})
+        saved = self.parse("repair", self.save(capture))
+        self.assertEqual(saved.of_type(9), stored_samples(capture))
+        self.assertNotIn("as EVENT_DESC", self.report)
+
     def test_attrs_that_overwrite_the_first_records(self):
         capture = recording()
         size = place(capture, "data end") - 104

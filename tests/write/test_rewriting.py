@@ -6,7 +6,7 @@ import struct
 import unittest
 from dataclasses import replace
 
-from builder.events import BASIC, EVENT, FIRST, RUN, SECOND, Event, S
+from builder.events import BASIC, EVENT, FIRST, RUN, SAMPLE_ID_ALL, SECOND, Event, S
 from builder.containers import Directory, File, Pipe
 from builder.features import NONE, F, tracing_content
 from builder.fields import pack, strings, text, u32, u64
@@ -340,6 +340,16 @@ class Repair(RewriteTest):
         self.rewrite("repair", self.save(File([*RUN, bytes(80), *EVENT.samples(7, 8)])))
         self.assertIn("lost     80 of the input's", self.report)
         self.assertIn("there is no checksum", self.report)
+
+    def test_the_report_says_when_another_container_changes_the_order_of_replay(self):
+        untimed = Event(flags=EVENT.flags & ~SAMPLE_ID_ALL)
+        for event, container, options, is_late, differs in (
+                (untimed, File, ["--pipe"], True, True), (untimed, Pipe, [], True, True),
+                (untimed, File, [], True, False), (untimed, Pipe, [], False, False),
+                (EVENT, Pipe, [], True, False)):
+            records = [event.comm(), event.sample(1), *[event.mmap2()] * is_late]
+            self.rewrite("decompress", self.save(container(records, [event])), *options)
+            self.assertEqual("without sample_id_all" in self.report, differs, self.report)
 
     def test_a_missing_file_is_reported(self):
         self.rewrite("decompress", CORPUS / "valid/DIR-GAP--middle.data")
