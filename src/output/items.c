@@ -276,14 +276,19 @@ static bool take_record(struct pd_output *output, const perfdata_record *record,
     return true;
 }
 
-/* A run needs no second check if the writer lays samples out as the reader did, and refuses only
- * errors. A run of a pipe may have been found before a later event changed the meaning of ids. */
+/* A run needs no second check if the writer knows the ids and layouts that the reader did, and
+ * refuses only errors. A run of a pipe may have been found before a later event changed the meaning
+ * of ids. */
 static bool trusts_runs(const struct pd_output *output)
 {
     const perfdata_writer *writer = output->writer;
-    bool has_groups = output->input->features[PD_FEATURE_GROUP_DESC] != NULL;
+    const struct pd_catalog *input = output->input;
+    const struct pd_catalog *written = &writer->guard.catalog;
+    bool has_groups = input->features[PD_FEATURE_GROUP_DESC] != NULL;
     return !writer->report.strict && !writer->report.targets &&
-           (!output->input->context.pipe || output->input->event_count == 1) &&
+           (!input->context.pipe || input->event_count == 1) &&
+           written->ids.count == input->ids.count &&
+           written->context.dialect == input->context.dialect &&
            has_groups == pd_has_feature(writer, PD_FEATURE_GROUP_DESC);
 }
 
