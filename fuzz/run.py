@@ -24,6 +24,7 @@ from workspace import Workspace
 # fastest, having small inputs and no sanitizers; the others then run what it has found.
 ENGINES = {"libfuzzer-bare": 300, "afl": 100, "libfuzzer": 140, "libfuzzer-zstd": 60}
 CAMPAIGN_EXECUTIONS = 30_000_000
+LOADING_SECONDS = 5  # so that a short remainder is more than running the first inputs
 
 
 def parse() -> argparse.Namespace:
@@ -87,7 +88,7 @@ class Fuzzer:
     def for_its_share(self, target: str) -> bool:
         for engine, share in ENGINES.items():
             while (left := share - self.tally.clocks[target].cpu_seconds.get(engine, 0)) > 0:
-                if not self.is_quiet(target, engine, math.ceil(left) + self.options.time):
+                if not self.is_quiet(target, engine, math.ceil(left) + LOADING_SECONDS):
                     return False
         return True
 
@@ -99,7 +100,7 @@ class Fuzzer:
         with ThreadPoolExecutor(options.jobs) as pool:
             step = self.for_its_share if options.campaign else self.for_a_while
             quiet = all(list(pool.map(step, options.targets)))
-            while (quiet and options.campaign and options.targets == TARGETS
+            while (quiet and options.campaign and set(options.targets) == set(TARGETS)
                    and self.tally.executions < CAMPAIGN_EXECUTIONS):
                 quiet = all(list(pool.map(self.for_more_executions, self.tally.fastest())))
             if quiet and not options.quick:

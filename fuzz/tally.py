@@ -1,4 +1,4 @@
-"""How long each target has run without a finding, since the sources last changed."""
+"""How long each target has run without a finding, since the library last changed."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ class Clock:
 
 
 def fingerprint() -> str:
-    sources = sorted(path for folder in ("src", "fuzz") for path in (ROOT / folder).rglob("*")
+    sources = sorted(path for path in (ROOT / "src").rglob("*")
                      if path.suffix in (".c", ".h", ".def"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
@@ -53,7 +53,7 @@ class Tally:
         return sorted(TARGETS, key=lambda target: -self.clocks[target].executions)[:6]
 
     def show(self, targets: list[str]) -> None:
-        print("\nsince the sources last changed, or the target's last finding:")
+        print("\nsince the library last changed, or the target's last finding:")
         print("target       CPU s   executions   edges   CPU s since a new edge")
         for target in targets:
             clock = self.clocks[target]

@@ -45,6 +45,8 @@ static void add_sample(struct meaning *meaning, perfdata_reader *reader)
                              resolved->file && *resolved->file == '/' ? resolved->file_offset : 0};
     uint64_t sum = digest(0, moment, sizeof moment);
     meaning->samples++;
+    meaning->has_address_as_offset |=
+        resolved->has_file_offset && resolved->file_offset == sample->ip;
     meaning->moments += sum;
     meaning->tasks += sum = digest(sum, task, sizeof task);
     meaning->names += add_text(add_text(sum, resolved->comm), resolved->file);

@@ -18,7 +18,8 @@ struct product use_tool(tool_call *tool, void *user, const struct knobs *knobs);
 /* Sums of digests, so that the order of the samples does not count. */
 struct meaning {
     bool is_valid;
-    bool is_regular; /* no warning, no late header and no stray sample */
+    bool is_regular;            /* no warning, no late header and no stray sample */
+    bool has_address_as_offset; /* which a redaction must not keep */
     uint64_t samples;
     uint64_t moments; /* their times and periods */
     uint64_t tasks;   /* those, with pid and tid, and the offset in the file */

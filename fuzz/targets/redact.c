@@ -83,7 +83,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         struct meaning before = meaning_of_samples(input.capture, NULL);
         struct meaning after = meaning_of_samples(span_of(&output), NULL);
         REQUIRE(after.samples == before.samples && after.moments == before.moments);
-        REQUIRE(!before.is_regular || after.tasks == before.tasks || product.replay_may_differ);
+        REQUIRE(!before.is_regular || after.tasks == before.tasks || product.replay_may_differ ||
+                before.has_address_as_offset);
         require_no_leak(span_of(&output));
     }
     free(output.bytes);

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from builder import tracing
 from builder.containers import File
-from builder.events import BASIC, CONTEXT_USER, Event, S
+from builder.events import BASIC, CONTEXT_USER, TEXT_START, Event, S
 from builder.features import F
 from builder.fields import string, strings, text, u16, u32, u64
 from builder.producer import CODE, JIT, LIBRARY, MODULE, TEXT, Producer, deferring
@@ -151,6 +151,14 @@ class Meaning(ToolTest):
         self.assertEqual([int(frame, 16) for frame in chain],
                          [2**64 - 128, kernel + 0x3000, kernel + 0x1100, 2**64 - 512,
                           library + 0x500, app + 0x200, app + 0x100])
+
+    def test_a_pgoff_that_would_show_an_address_is_cleared(self):
+        event = Event()
+        for pgoff, kept in ((0x3000, 0x3000), (TEXT_START, 0), (1 << 40, 0)):
+            body = [u32(PID, PID), u64(TEXT_START, 0x1000, pgoff), text("/opt/demo")]
+            source = self.save(File([event.record(Type.MMAP, body, 2), event.sample(1)], [event]))
+            [sample] = self.shown(self.rewrite("redact", source), keys=("file_offset",))
+            self.assertEqual(sample, (hex(kept + 1),))
 
     def test_each_kind_can_be_kept_alone(self):
         event = Event(BASIC | S.ADDR | S.RAW | S.REGS_USER | S.STACK_USER)
