@@ -24,7 +24,7 @@ from workspace import Workspace
 # fastest, having small inputs and no sanitizers; the others then run what it has found.
 ENGINES = {"libfuzzer-bare": 300, "afl": 100, "libfuzzer": 140, "libfuzzer-zstd": 60}
 CAMPAIGN_EXECUTIONS = 30_000_000
-LOADING_SECONDS = 5  # so that a short remainder is more than running the first inputs
+LOADING_SECONDS = 2  # so that a short remainder is more than running the first inputs
 
 
 def parse() -> argparse.Namespace:

@@ -105,6 +105,7 @@ void pd_free(struct pd_budget *budget, void *block)
     if (!block)
         return;
     union block_head *head = (union block_head *)block - 1;
-    pd_budget_return(budget, head->size);
+    size_t size = head->size;
     free(head);
+    pd_budget_return(budget, size); /* only now, or another thread could take it too early */
 }
