@@ -24,7 +24,7 @@ from workspace import Workspace
 # fastest, having small inputs and no sanitizers; the others then run what it has found.
 ENGINES = {"libfuzzer-bare": 300, "afl": 100, "libfuzzer": 140, "libfuzzer-zstd": 60}
 CAMPAIGN_EXECUTIONS = 30_000_000
-LOADING_SECONDS = 2  # so that a short remainder is more than running the first inputs
+WALL_PER_CPU_SECOND = 1.02  # a run that falls just short would need another, with all its loading
 
 
 def parse() -> argparse.Namespace:
@@ -88,7 +88,7 @@ class Fuzzer:
     def for_its_share(self, target: str) -> bool:
         for engine, share in ENGINES.items():
             while (left := share - self.tally.clocks[target].cpu_seconds.get(engine, 0)) > 0:
-                if not self.is_quiet(target, engine, math.ceil(left) + LOADING_SECONDS):
+                if not self.is_quiet(target, engine, math.ceil(left * WALL_PER_CPU_SECOND)):
                     return False
         return True
 

@@ -8,7 +8,7 @@
 /* Each bound is a fixed part, and so much for each byte that was read or unpacked. */
 #define FIXED_MEMORY PD_MIB
 #define DECODER_MEMORY (2 * PD_MIB) /* besides its window */
-#define PACKER_MEMORY (8 * PD_MIB)  /* of a thread, at the levels that are fuzzed */
+#define PACKER_MEMORY (13 * PD_MIB) /* of a thread, with the 2 MiB frames of stack copies */
 #define FIXED_OUTPUT (8 * PD_KIB)
 #define DECODED_AHEAD (256 * PD_KIB) /* by each decoder, when reading stops */
 enum {
@@ -70,7 +70,8 @@ void expect_reader(void)
 void expect_writer(const perfdata_write_options *options)
 {
     expect_handle();
-    job.for_writer = FIXED_MEMORY + (options->level ? (options->threads + 1) * PACKER_MEMORY : 0);
+    size_t threads = options->threads ? options->threads : 1;
+    job.for_writer = FIXED_MEMORY + (options->level ? threads * PACKER_MEMORY : 0);
 }
 
 static void check_job(void)
