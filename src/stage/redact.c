@@ -140,7 +140,7 @@ static bool rewrite_record(struct redact *redact, perfdata_record *record)
     return pd_recode_record(recoder, record,
                             event ? pd_new_plan(redact->events.events[event->index], event) : NULL,
                             &sample) &&
-           record->size;
+           pd_copy_fits(record, redact->errand->blame);
 }
 
 static bool is_cleared(struct redact *redact, struct pd_clearance clearance)
@@ -273,7 +273,7 @@ static enum pd_flow next(struct pd_stage *stage, struct pd_item *item)
     while ((flow = pd_pull_after(stage->upstream, &redact->rest, item)) == PD_ITEM) {
         bool goes_on = take(redact, item);
         if (pd_flow_after(stage, &redact->disguise.raw, "a sample") != PD_ITEM ||
-            pd_stage_report(stage)->failed)
+            pd_stage_report(stage)->failed || redact->errand->blame->failed)
             return PD_FAILED;
         if (goes_on)
             return PD_ITEM;

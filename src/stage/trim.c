@@ -133,7 +133,8 @@ static bool take_record(struct trim *trim, perfdata_record *record)
     return pd_decode_record(&trim->recoder, record, &sample) &&
            pd_recode_record(&trim->recoder, record,
                             pd_new_plan(trim->events.events[record->event->index], record->event),
-                            &sample);
+                            &sample) &&
+           pd_copy_fits(record, trim->errand->blame);
 }
 
 /* Returns whether the item goes on. */

@@ -3,6 +3,8 @@
 #include "format/attr.h"
 #include "format/build.h"
 
+#include <inttypes.h>
+
 /* Room for the arrays of the largest sample, whose counters triple in size when decoded. */
 #define SCRATCH_SIZE (3 * (UINT64_C(1) << 16))
 
@@ -160,6 +162,14 @@ bool pd_recode_record(struct pd_recoder *recoder, perfdata_record *record,
     record->size = pd_seal_record(&recoder->out) ? (uint32_t)recoder->out.size : 0;
     record->bytes = recoder->out.bytes;
     return is_whole(recoder);
+}
+
+bool pd_copy_fits(const perfdata_record *copy, struct pd_report *blame)
+{
+    return copy->size || pd_fail(blame, PD_MISUSE, NULL,
+                                 "the record at %#" PRIx64
+                                 " would have over 65535 bytes, once it is changed and padded",
+                                 copy->location.offset);
 }
 
 bool pd_recode_feature(struct pd_recoder *recoder, struct pd_item *item)

@@ -36,8 +36,10 @@ bool pd_decode_record(struct pd_recoder *recoder, const perfdata_record *record,
  * record from `sample`, laid out by `plan`. A copy that is too long for a record gets size 0. */
 bool pd_recode_record(struct pd_recoder *recoder, perfdata_record *record,
                       const struct pd_plan *plan, perfdata_sample *sample);
+/* Fails, on `blame`, if the copy has size 0. */
+bool pd_copy_fits(const perfdata_record *copy, struct pd_report *blame);
 
-/* Likewise for the feature that an item holds. */
+/* Replace the feature that an item holds by its copy. */
 bool pd_recode_feature(struct pd_recoder *recoder, struct pd_item *item);
 
 /* An entry of the BUILD_ID feature as a record. Its size is 0 if the name lacks an end. */

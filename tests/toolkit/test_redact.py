@@ -160,6 +160,11 @@ class Meaning(ToolTest):
             [sample] = self.shown(self.rewrite("redact", source), keys=("file_offset",))
             self.assertEqual(sample, (hex(kept + 1),))
 
+    def test_a_sample_with_no_room_for_its_padding_is_refused_and_not_dropped(self):
+        event = Event(BASIC | S.RAW)
+        sample = event.sample(raw=[u32(65489), bytes(65489)])
+        self.assert_refused(2, "over 65535 bytes", "redact", self.save(File([sample], [event])))
+
     def test_each_kind_can_be_kept_alone(self):
         event = Event(BASIC | S.ADDR | S.RAW | S.REGS_USER | S.STACK_USER)
         marks = {kind: f"<{kind[:6]}>".ljust(8, "_").encode() for kind in
