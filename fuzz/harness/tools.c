@@ -4,7 +4,7 @@ static void note_change(void *user, const perfdata_change *change)
 {
     struct product *product = user;
     product->replay_may_differ |=
-        change->kind == PERFDATA_ASSUMED && strstr(change->message, "sample_id_all");
+        change->kind == PERFDATA_ASSUMED && strstr(change->message, "without a time");
     require_printable(change->message);
     REQUIRE(change->kind != PERFDATA_LOST);
 }

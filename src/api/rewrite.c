@@ -4,6 +4,7 @@
 #include "api/account.h"
 #include "base/sized.h"
 #include "output/writer.h"
+#include "stage/profile_stages.h"
 
 /* The record becomes the reader's current one, so that the caller can decode it. */
 static bool ask_caller(void *user, const perfdata_record *record, const void **bytes, size_t *size)
@@ -120,14 +121,39 @@ static bool saves_something(struct pd_rewrite *rewrite)
                                                  pd_report_cause(report), report->verdict});
 }
 
+/* Where perf sorts, a record without a time passes those that wait for their round. Which those are
+ * changes if only one of input and output is sorted, or if records are moved or left out. */
+static bool may_change_replay(const struct pd_rewrite *rewrite, const perfdata_reader *reader)
+{
+    bool was_sorted = pd_replay_needs_sort(&reader->catalog);
+    bool is_sorted = pd_replay_needs_sort(&rewrite->writer->guard.catalog);
+    bool keeps_rounds = rewrite->assemble == assemble_copy && !reader->directory.count &&
+                        !(reader->options.flags & PERFDATA_READ_SORTED);
+    return reader->reading.totals.late_untimed &&
+           (was_sorted != is_sorted || (is_sorted && !keeps_rounds));
+}
+
+static void account(struct pd_rewrite *rewrite)
+{
+    bool changes_replay = false;
+    for (size_t i = 0; i < rewrite->reader_count; i++) {
+        pd_account_for_input(rewrite->readers[i], &rewrite->ledger);
+        changes_replay |= may_change_replay(rewrite, rewrite->readers[i]);
+    }
+    if (changes_replay)
+        pd_note(
+            &rewrite->ledger, PERFDATA_ASSUMED, NULL,
+            "that it does not matter from which sample on a name or mapping without a time counts: "
+            "in perf, that depends on the container and the rounds");
+    pd_explain_lost_features(rewrite->reader, rewrite->goal.sibling, &rewrite->ledger);
+}
+
 static bool run(struct pd_rewrite *rewrite)
 {
     if (!input_will_do(rewrite) || !read_sibling(rewrite) || !pd_output_start(&rewrite->output) ||
         !copy_items(rewrite) || !saves_something(rewrite))
         return false;
-    for (size_t i = 0; i < rewrite->reader_count; i++)
-        pd_account_for_input(rewrite->readers[i], &rewrite->ledger);
-    pd_explain_lost_features(rewrite->reader, rewrite->goal.sibling, &rewrite->ledger);
+    account(rewrite);
     return pd_output_finish(&rewrite->output);
 }
 

@@ -256,7 +256,6 @@ static bool take_record(struct pd_output *output, const perfdata_record *record,
         (is_refused_for(writer, PD_RECORD_ALIGN) && add_padded(output, record)) ||
         (is_refused_for(writer, PD_RECORD_JUNK_TAIL) && add_without_junk(output, record))) {
         output->others_kept += !made && record->type != PERFDATA_RECORD_SAMPLE;
-        output->changes_tasks_late |= writer->written.samples && pd_describes_a_task(record->type);
         return true;
     }
 
@@ -357,16 +356,6 @@ static void note_lost_readers(const struct pd_output *output)
             obstacle ? obstacle->message : "");
 }
 
-/* Side records without a time pass the samples that wait in a pipe, but not those of a file. */
-static bool container_changes_replay(const struct pd_output *output)
-{
-    const perfdata_writer *writer = output->writer;
-    const struct pd_catalog *written = &writer->guard.catalog;
-    return output->changes_tasks_late && writer->pipe != output->input->context.pipe &&
-           !(written->events[0]->attr.flags & PERFDATA_ATTR_SAMPLE_ID_ALL) &&
-           pd_sample_types(written) & PERFDATA_SAMPLE_TIME;
-}
-
 bool pd_output_finish(struct pd_output *output)
 {
     perfdata_writer *writer = output->writer;
@@ -384,10 +373,6 @@ bool pd_output_finish(struct pd_output *output)
     if (pd_needs_hostname(writer))
         pd_note(ledger, PERFDATA_ASSUMED, NULL,
                 "an empty HOSTNAME, by which perf tells the byte order of the feature bits");
-    if (container_changes_replay(output))
-        pd_note(ledger, PERFDATA_ASSUMED, NULL,
-                "that the order of samples and side records does not matter: without "
-                "sample_id_all, perf sorts the samples of a pipe but not those of a file");
     /* The last line is known only once the output has its name, when nothing may fail. */
     pd_ledger_reserve(ledger);
     if (!pd_is_whole(writer, &ledger->lines) || !pd_writer_finish(writer))

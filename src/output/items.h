@@ -14,7 +14,6 @@ struct pd_output {
     bool repair;
 
     uint64_t others_kept;            /* the input's records other than samples */
-    bool changes_tasks_late;         /* a name or mapping has followed a sample */
     struct pd_buffer waiting_events; /* an array of pointers */
 };
 

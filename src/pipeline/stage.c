@@ -45,6 +45,7 @@ void pd_totals_add(struct pd_totals *totals, const struct pd_totals *more)
     totals->records += more->records;
     totals->samples += more->samples;
     pd_losses_add(&totals->losses, &more->losses);
+    totals->late_untimed += more->late_untimed;
     totals->input_size += more->input_size;
     totals->input_read += more->input_read;
 

@@ -1,11 +1,13 @@
 #include "stage/stages.h"
 
 #include "check/checker.h"
+#include "format/records.h"
 
 struct check {
     struct pd_stage stage;
     struct pd_checker checker;
     bool drops_payload; /* of a broken record */
+    bool has_met_a_time;
 
     /* A run whose samples need a closer look. */
     struct pd_run doubtful;
@@ -83,6 +85,18 @@ static bool check_item(struct check *check, struct pd_item *item)
     return item->kind != PD_ITEM_PAYLOAD || !check->drops_payload;
 }
 
+static void count(struct check *check, const struct pd_item *item)
+{
+    struct pd_totals *totals = &check->stage.reading->totals;
+    totals->records += pd_item_records(item);
+    totals->samples += pd_item_samples(item);
+    if (pd_item_time(item))
+        check->has_met_a_time = true;
+    else if (check->has_met_a_time && item->kind == PD_ITEM_RECORD)
+        totals->late_untimed +=
+            pd_describes_a_task(item->record.type) || item->record.type == PD_RECORD_KSYMBOL;
+}
+
 static enum pd_flow next_unchecked(struct check *check, struct pd_item *item)
 {
     bool from_run = check->doubtful.count;
@@ -98,8 +112,7 @@ static enum pd_flow next(struct pd_stage *stage, struct pd_item *item)
     enum pd_flow flow;
     while ((flow = next_unchecked(check, item)) == PD_ITEM) {
         if (check_item(check, item)) {
-            stage->reading->totals.records += pd_item_records(item);
-            stage->reading->totals.samples += pd_item_samples(item);
+            count(check, item);
             stage->reading->survey.lateness = check->checker.times.lateness;
             return PD_ITEM;
         }

@@ -102,6 +102,13 @@ class Selecting(ToolTest):
         self.assertEqual(parsed.features[21], (2000).to_bytes(8, "little") * 2)
         self.assertIn("dropped  2 samples: not selected", self.report)
 
+    def test_the_report_says_when_a_name_without_a_time_may_count_from_elsewhere(self):
+        untimed = EVENT.comm(time=u64(0))
+        for records, is_said in (([EVENT.sample(1), ROUND, ROUND, untimed], True),
+                                 ([untimed, EVENT.sample(1), EVENT.comm()], False)):
+            self.rewrite("filter", self.save(File(records)), "--pid", "100")
+            self.assertEqual("mapping without a time" in self.report, is_said, self.report)
+
 
 class Dropping(ToolTest):
     def test_each_field_goes_as_if_it_had_never_been_recorded(self):
