@@ -81,7 +81,11 @@ static const char *reason_to_drop(const struct pd_output *output, const perfdata
     if (bit == PD_FEATURE_BRANCH_STACK && (writer->report.targets || becomes_file) &&
         pd_branch_flag_misleads(input))
         return "no event samples branches";
-    if (!section->size && pd_fails_if_empty(bit) &&
+    /* The bits of these two may be all that shows a file to be simpleperf's. */
+    bool shows_dialect = input->context.dialect == PD_SIMPLEPERF && !input->context.pipe &&
+                         !writer->pipe && !writer->report.targets &&
+                         (bit == PERFDATA_FEATURE_ARCH || bit == PERFDATA_FEATURE_CMDLINE);
+    if (!section->size && pd_fails_if_empty(bit) && !shows_dialect &&
         (becomes_file || (writer->options.level &&
                           (writer->report.targets || pd_stops_at_empty_feature(input, bit)))))
         return "it is empty, and perf stops reading features there";
