@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Compares the shared library with the released ABI in tests/abi/; --renew replaces that baseline.
+# Compares the shared library with the baseline of each release in tests/released/.
+# --renew first writes the baseline of the version in meson.build.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"
@@ -7,5 +8,17 @@ set -euo pipefail
 need build test abi
 build_debug
 quietly python "$root/tests/abi/test_comparison.py"
-python "$root/scripts/compare_abi.py" "$@" \
-    "$root/build-debug/src/libperfdata.so" "$root/src/perfdata.h" "$root/tests/abi"
+
+compare() {
+    python "$root/scripts/compare_abi.py" "$root/build-debug/src/libperfdata.so" \
+        "$root/src/perfdata.h" "$@"
+}
+
+if [ $# -gt 0 ]; then
+    version=$(sed -n "s/^  version: '\(.*\)',$/\1/p" "$root/meson.build")
+    mkdir -p "$root/tests/released/$version"
+    compare "$root/tests/released/$version" "$@"
+fi
+for baseline in "$root"/tests/released/*/libperfdata.abi; do
+    compare "$(dirname "$baseline")"
+done

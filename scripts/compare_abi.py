@@ -101,7 +101,7 @@ def main() -> int:
             (baseline / "libperfdata.abi").write_text(describe(library, header))
             (baseline / "constants.txt").write_text(constants(header, Path(scratch)))
         faults = export_faults(library, header) + breaks(library, header, baseline, Path(scratch))
-    print("\n".join(faults) or "the ABI is compatible with the baseline")
+    print("\n".join(faults) or f"the ABI is compatible with that of {baseline.name}")
     return 1 if faults else 0
 
 

@@ -11,7 +11,7 @@ if zstd_dep.found()
 endif
 
 # Each release's examples, built against its own header and linked with today's shared library.
-foreach version : ['1.0.0']
+foreach version : ['1.0.0', '1.1.0']
   programs = []
   foreach name : ['count_by_thread', 'validate', 'write_profile']
     programs += executable(

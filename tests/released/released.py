@@ -22,10 +22,20 @@ CAPTURES = {
     "plain-file": (REAL, ["decompress"]),
     "plain-pipe": ("valid/twin--file-little-plain", ["decompress", "--pipe"]),
     "zstd-file": (REAL, ["compress", "--frame-size", "4K"]),
-    "zstd-pipe": ("real/perf-6.1-zstd", ["compress", "--pipe", "--level", "19"]),
+    "zstd-pipe": ("real/perf-6.1-zstd-pipe", ["compress", "--pipe", "--level", "19"]),
     "zstd-83": (REAL, ["compress", "--compressed2"]),
     "zstd-big-endian": ("valid/twin--file-big-plain", ["compress"]),
+    "directory": ("real/perf-6.1-zstd-threads", ["compress"]),
+    "for-perf-5.2": ("real/perf-7.3-plain", ["decompress", "--target", "perf-5.2"]),
+    "repaired": ("truncated/ZSTD-BLOCK-CUT--compressed-block", ["repair"]),
+    "filtered": (REAL, ["filter", "--time", "+0,"]),
+    "merged": (REAL, ["merge", CORPUS / f"{REAL}.data"]),
+    "redacted": (REAL, ["redact"]),
 }
+# A file now gains records on its way into a pipe, so later releases start from a pipe.
+OTHER_ORIGINS = {"1.0.0/zstd-pipe.data": "real/perf-6.1-zstd"}
+# These have other records than their origin, and so many samples for each of its own.
+SAMPLES_FOR_EACH = {"directory": 1, "for-perf-5.2": 1, "filtered": 1, "merged": 2, "redacted": 1}
 
 
 def keep():
@@ -45,11 +55,15 @@ class Released(unittest.TestCase):
         captures = sorted(HERE.glob("*/*.data"))
         self.assertGreaterEqual(len(captures), len(CAPTURES))
         for path in captures:
-            with self.subTest(str(path.relative_to(HERE))):
-                origin = json.loads((CORPUS / f"{CAPTURES[path.stem][0]}.expect.json").read_text())
+            name = str(path.relative_to(HERE))
+            with self.subTest(name):
+                source = OTHER_ORIGINS.get(name, CAPTURES[path.stem][0])
+                origin = json.loads((CORPUS / f"{source}.expect.json").read_text())
                 answer = perfdata.read(Job(path, [], True, PROGRAM, 600))
-                self.assertEqual((answer["verdict"], answer["samples"], answer["digest"]),
-                                 ("valid", origin["samples"], origin["digest"]))
+                samples = origin["samples"] * SAMPLES_FOR_EACH.get(path.stem, 1)
+                self.assertEqual((answer["verdict"], answer["samples"]), ("valid", samples))
+                if path.stem not in SAMPLES_FOR_EACH:
+                    self.assertEqual(answer["digest"], origin["digest"])
 
 
 if __name__ == "__main__":

@@ -349,7 +349,7 @@ class Repair(RewriteTest):
                 (EVENT, Pipe, [], True, False)):
             records = [event.comm(), event.sample(1), *[event.mmap2()] * is_late]
             self.rewrite("decompress", self.save(container(records, [event])), *options)
-            self.assertEqual("without sample_id_all" in self.report, differs, self.report)
+            self.assertEqual("mapping without a time" in self.report, differs, self.report)
 
     def test_a_missing_file_is_reported(self):
         self.rewrite("decompress", CORPUS / "valid/DIR-GAP--middle.data")
