@@ -9,7 +9,6 @@
 #include "stage/build_ids.h"
 #include "stage/queue.h"
 #include "toolkit/feature_union.h"
-#include "toolkit/record_kinds.h"
 #include "toolkit/sample_span.h"
 #include "toolkit/tracing_union.h"
 #include "toolkit/translator.h"

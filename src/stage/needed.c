@@ -5,7 +5,6 @@
 #include "stage/build_ids.h"
 #include "toolkit/dictionary.h"
 #include "toolkit/history.h"
-#include "toolkit/record_kinds.h"
 #include "toolkit/selection.h"
 
 #include <inttypes.h>

@@ -8,7 +8,6 @@
 #include "toolkit/disguise.h"
 #include "toolkit/new_events.h"
 #include "toolkit/recode.h"
-#include "toolkit/record_kinds.h"
 #include "toolkit/safe.h"
 
 #include <stdio.h>

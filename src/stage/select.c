@@ -4,7 +4,6 @@
 
 #include "profile/machine.h"
 #include "toolkit/counters.h"
-#include "toolkit/record_kinds.h"
 #include "toolkit/selection.h"
 
 #include <inttypes.h>

@@ -2,7 +2,6 @@
 
 #include "toolkit/new_events.h"
 #include "toolkit/recode.h"
-#include "toolkit/record_kinds.h"
 #include "toolkit/sample_span.h"
 #include "toolkit/selection.h"
 

@@ -1,7 +1,6 @@
 #include "toolkit/relocation.h"
 
 #include "profile/mapping.h"
-#include "toolkit/record_kinds.h"
 #include "toolkit/stand_ins.h"
 
 #define USER_START (UINT64_C(1) << 32)

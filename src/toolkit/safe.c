@@ -2,7 +2,6 @@
 
 #include "format/attr.h"
 #include "toolkit/dictionary.h"
-#include "toolkit/record_kinds.h"
 
 #define KIND(name) PERFDATA_PRIVATE_##name
 #define TASK "pid tid "
