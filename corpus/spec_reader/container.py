@@ -56,14 +56,14 @@ class _File:
         if damage.RECODED_SIZE.match(data, 16):
             raise Fault("FILE-RECODED")
         self._entry_size = header.number(8)
-        self._attrs, self._records, event_types = (_section(header) for _ in range(3))
+        self._attrs, self._records, self._event_types = (_section(header) for _ in range(3))
         capture.feature_bits = self._feature_bits(header.take(header.left))
         if (header_size == self._records.offset <= self._attrs.offset < self._attrs.end
                 < self._records.end):
             capture.errors.append("DATA-UNDER-ATTRS")
         self._sections = [Section(0, header_size)]
         self._place(self._records, may_be_far=True)
-        self._place(event_types)
+        self._place(self._event_types)
 
     def _feature_bits(self, bitmap: bytes) -> set[int]:
         wide, narrow = (_bits(Cursor(bitmap, self._capture.order), size) for size in (8, 4))
@@ -163,6 +163,8 @@ class _File:
             self._read_features()
             if damage.CAPTURE.match(self._data, max(section.end for section in self._sections)):
                 capture.errors.append("FILE-JOINED")
+        if list(filter(self._is_cut, self._sections)) == [self._event_types]:
+            capture.errors.append("ATTR-CUT")
         if capture.features.get(DIR_FORMAT, {}).get("version", 1) != 1:
             raise Fault("DIR-VERSION")
         capture.errors += ["DATA-UNFINISHED"] * is_unfinished

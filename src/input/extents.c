@@ -102,6 +102,14 @@ static bool is_stray(const struct pd_extents *extents, const struct pd_extent *e
     return extent->range.offset > extents->file_size + WIDEST_GAP;
 }
 
+static bool is_last(const struct pd_extents *extents, size_t index)
+{
+    while (++index < extents->count)
+        if (takes_room(&extents->items[index]))
+            return false;
+    return true;
+}
+
 bool pd_check_file_end(struct pd_extents *extents, bool *cut_reported, uint64_t *end)
 {
     uint64_t reach = 0;
@@ -119,7 +127,7 @@ bool pd_check_file_end(struct pd_extents *extents, bool *cut_reported, uint64_t 
                 return false;
         } else if (extent->kind == PERFDATA_SECTION_DATA) {
             return true;
-        } else if (extent->kind != PERFDATA_SECTION_EVENT_TYPES || i + 1 == extents->count) {
+        } else if (extent->kind != PERFDATA_SECTION_EVENT_TYPES || is_last(extents, i)) {
             bool of_events = extent->kind < PERFDATA_SECTION_DATA;
             pd_report(extents->allocator.report, of_events ? PD_ATTR_CUT : PD_FEATURE_CUT,
                       AT(extent->range.offset), "the file ends at %#" PRIx64 ", short of " SPAN,

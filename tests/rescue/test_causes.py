@@ -166,6 +166,14 @@ class InTheHeader(RescueTest):
         self.assertEqual(saved.of_type(9), stored_samples(capture))
         self.assertNotIn("as EVENT_DESC", self.report)
 
+    def test_cut_event_types_are_named_wherever_an_empty_feature_lies(self):
+        capture = recording(features={**NONE, F.HOSTNAME: b""})
+        content = bytearray(capture.build().content())
+        content[56:72] = pack(u64(len(content), 72), "little")
+        for offset in (len(content), len(content) + 1000):
+            content[-16:] = pack(u64(offset, 0), "little")
+            self.assert_rescued(bytes(content), "ATTR-CUT", stored_samples(capture))
+
     def test_attrs_that_overwrite_the_first_records(self):
         capture = recording()
         size = place(capture, "data end") - 104
