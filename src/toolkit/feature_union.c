@@ -1,6 +1,5 @@
 #include "toolkit/feature_union.h"
 
-
 /* More than a wall clock is ever corrected by, and less than a boot takes. */
 #define CLOCK_TOLERANCE (UINT64_C(5) * 1000 * 1000 * 1000)
 #define USE_CLOCKID (UINT64_C(1) << 25)
