@@ -257,7 +257,7 @@ static void audit_deferred_chain(struct pd_audit *audit, const struct pd_side_re
 void pd_audit_side_record(struct pd_audit *audit, const struct pd_side_record *side)
 {
     uint32_t type = side->record->type;
-    bool is_mmap = type == PERFDATA_RECORD_MMAP || type == PERFDATA_RECORD_MMAP2;
+    bool is_mmap = pd_is_mmap(type);
     if (is_mmap || type == PERFDATA_RECORD_COMM || type == PERFDATA_RECORD_FORK)
         pd_clock_side_record(&audit->clocks, side->record);
     if (is_mmap) {

@@ -1,5 +1,7 @@
 #include "stage/arch.h"
 
+#include "format/records.h"
+
 /* Parts of the paths of glibc's and musl's loaders, and of Debian's library folders. */
 static const struct {
     const char *arch;
@@ -33,7 +35,7 @@ void pd_observe_arch(struct pd_arch_signs *signs, const struct pd_catalog *catal
                      const perfdata_record *record)
 {
     struct pd_search search = {.path = "filename"};
-    if ((record->type != PERFDATA_RECORD_MMAP && record->type != PERFDATA_RECORD_MMAP2) ||
+    if (!pd_is_mmap(record->type) ||
         !pd_visit_record(catalog, record, pd_search_visitor, &search) || !search.found)
         return;
     for (size_t i = 0; i < PD_COUNT(by_path); i++)
