@@ -110,7 +110,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     int fd = memory_file(input.capture);
     /* The size stands in for the knob in seeds, which have none. */
     size_t choice = input.capture.size == size ? size / 8 : input.knobs.plan;
-    run(command_lines[choice % PD_COUNT(command_lines)], fd);
+    const char *command_line = command_lines[choice % PD_COUNT(command_lines)];
+    run(command_line, fd);
+    if (strcmp(command_line, "info") == 0)
+        run("info --all", fd);
     REQUIRE(close(fd) == 0);
     return 0;
 }

@@ -60,17 +60,23 @@ void out_bytes(struct out *out, const void *bytes, size_t size)
     }
 }
 
+/* Flushes only if the text does not fit, since a caller may hold a place in the buffer. */
 void out_printf(struct out *out, const char *format, ...)
 {
-    enum {
-        MOST = 4096
-    };
     va_list arguments;
+    size_t room = OUT_CAPACITY - out->used;
     va_start(arguments, format);
-    int size = vsnprintf(out_room(out, MOST), MOST, format, arguments);
+    int length = vsnprintf(out->buffer + out->used, room, format, arguments);
     va_end(arguments);
-    if (size > 0)
-        out->used += size < MOST ? (size_t)size : MOST - 1;
+    if (length <= 0)
+        return;
+    if ((size_t)length >= room) {
+        out_flush(out);
+        va_start(arguments, format);
+        (void)vsnprintf(out->buffer, OUT_CAPACITY, format, arguments);
+        va_end(arguments);
+    }
+    out->used += length < OUT_CAPACITY ? (size_t)length : OUT_CAPACITY - 1;
 }
 
 void out_style(struct out *out, enum out_style style)

@@ -7,7 +7,8 @@ import unittest
 
 from builder.containers import Directory, File, Pipe
 from builder.events import BASIC, EVENT, Event, S
-from builder.fields import filler, padded, u32, u64
+from builder.features import F
+from builder.fields import filler, padded, string, u32, u64
 from builder.records import ROUND, Record, Type, auxtrace
 from builder.streams import Packed
 from support import PROGRAM, CaptureTest, lines_of, needs_zstd, run
@@ -59,6 +60,12 @@ class Text(CaptureTest):
             self.assertRegex(self.output("dump", *form, path), r"\A[ -~\n]*\Z")
         self.assertIn(r'comm="\x1b[2J\"\\\x0a\xff\xc2\x9b\xe2\x80\xae"', self.output("dump", path))
         self.assertEqual(self.objects("dump", path)[0]["comm"], '\x1b[2J"\\\n\\xff\x9b\u202e')
+
+    def test_an_escaped_event_name_is_whole_wherever_the_output_buffer_ends(self):
+        described = [u32(1, EVENT.size), EVENT.attr(), u32(2), string("\x1b" * 32), u64(11, 12)]
+        records = [EVENT.sample(1), EVENT.sample(1), ROUND] * 1000
+        path = self.save(File(records, features={F.EVENT_DESC: described}))
+        self.assertEqual(self.output("dump", path).count(" SAMPLE event=" + r"\x1b" * 32 + " "), 2000)
 
     def test_long_bytes_are_cut_short_unless_asked_for(self):
         event = Event(BASIC | S.RAW)

@@ -127,6 +127,12 @@ class Info(CaptureTest):
         self.assertRegex(short, r"argument \.\.\. \([0-9]+ more arguments")
         self.assertEqual(whole.count("ip tid time period identifier"), 100)
 
+    def test_a_table_longer_than_the_output_buffer_keeps_its_columns(self):
+        events = [Event(FIRST.sample_type, ids=(100 + number,)) for number in range(2000)]
+        rows = [line for line in lines_of(self.output("info", "--all", self.save(File([], events))))
+                if "(cpu-clock)" in line]
+        self.assertEqual((len(rows), len(set(rows))), (2000, 1))
+
     def test_text_from_the_file_is_escaped(self):
         hostile = string("\x1b[2J\n\u202e")
         features = dict.fromkeys((F.HOSTNAME, F.OSRELEASE, F.VERSION, F.ARCH, F.CPUDESC), hostile)
