@@ -1,4 +1,4 @@
-"""How long each target has run without a finding, since the library last changed."""
+"""How long each target has run without a finding, since its sources last changed."""
 
 import hashlib
 import json
@@ -18,18 +18,20 @@ class Clock:
     findings: int = 0  # of the last run
 
 
-def fingerprint() -> str:
+def fingerprint(target: str) -> str:
+    """Of the sources that are linked into a target. Only `commands` has the program's."""
     sources = sorted(path for path in (ROOT / "src").rglob("*")
-                     if path.suffix in (".c", ".h", ".def"))
+                     if path.suffix in (".c", ".h", ".def")
+                     and (target == "commands" or path.parent.name != "cli"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 class Tally:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.sources = fingerprint()
-        stored = json.loads(path.read_text()).get(self.sources, {}) if path.exists() else {}
-        self.clocks = {target: Clock(**stored.get(target, {})) for target in TARGETS}
+        self.keys = {target: f"{target} {fingerprint(target)}" for target in TARGETS}
+        stored = json.loads(path.read_text()) if path.exists() else {}
+        self.clocks = {target: Clock(**stored.get(key, {})) for target, key in self.keys.items()}
 
     def add(self, target: str, engine: str, run: Run) -> None:
         clock, seconds = self.clocks[target], run.ended.cpu_seconds
@@ -42,8 +44,8 @@ class Tally:
             since = seconds * (1 - run.last_new_edge / run.executions)
             clock.quiet_seconds = since if run.last_new_edge else clock.quiet_seconds + since
             clock.edges = run.edges
-        clocks = {target: asdict(clock) for target, clock in self.clocks.items()}
-        self.path.write_text(json.dumps({self.sources: clocks}, indent=1))
+        clocks = {self.keys[target]: asdict(clock) for target, clock in self.clocks.items()}
+        self.path.write_text(json.dumps(clocks, indent=1))
 
     @property
     def executions(self) -> int:
@@ -53,7 +55,7 @@ class Tally:
         return sorted(TARGETS, key=lambda target: -self.clocks[target].executions)[:6]
 
     def show(self, targets: list[str]) -> None:
-        print("\nsince the library last changed, or the target's last finding:")
+        print("\nsince each target's last finding, or the last change to its sources:")
         print("target       CPU s   executions   edges   CPU s since a new edge")
         for target in targets:
             clock = self.clocks[target]
