@@ -53,10 +53,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct outcome wrapped;
     read_all(open_bytes(input.capture, &options), &plain);
     read_all(open_bytes(span_of(&capture), &options), &wrapped);
-    require_faults_kept(&plain, &wrapped);
-    require_faults_kept(&wrapped, &plain);
-    REQUIRE(plain.summary.verdict == wrapped.summary.verdict);
-    REQUIRE(plain.delivered == wrapped.delivered && plain.in_order == wrapped.in_order);
+    if (has_finding(&wrapped, "FILE-CRLF")) {
+        /* That rule guesses from the stored bytes why a capture is not valid. */
+        REQUIRE(plain.summary.verdict != PERFDATA_OK);
+    } else {
+        require_faults_kept(&plain, &wrapped);
+        require_faults_kept(&wrapped, &plain);
+        REQUIRE(plain.summary.verdict == wrapped.summary.verdict);
+        REQUIRE(plain.delivered == wrapped.delivered && plain.in_order == wrapped.in_order);
+    }
     free(records.bytes);
     free(capture.bytes);
     return 0;

@@ -65,7 +65,8 @@ class Text(CaptureTest):
         described = [u32(1, EVENT.size), EVENT.attr(), u32(2), string("\x1b" * 32), u64(11, 12)]
         records = [EVENT.sample(1), EVENT.sample(1), ROUND] * 1000
         path = self.save(File(records, features={F.EVENT_DESC: described}))
-        self.assertEqual(self.output("dump", path).count(" SAMPLE event=" + r"\x1b" * 32 + " "), 2000)
+        title = " SAMPLE event=" + r"\x1b" * 32 + " "
+        self.assertEqual(self.output("dump", path).count(title), 2000)
 
     def test_long_bytes_are_cut_short_unless_asked_for(self):
         event = Event(BASIC | S.RAW)
