@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Compares the shared library with the baseline of each release in tests/released/.
-# --renew first writes the baseline of the version in meson.build.
+# --renew first writes the baseline of the version in meson.build, unless it has one.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 . "$(dirname "$0")/common.sh"

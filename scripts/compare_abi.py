@@ -95,6 +95,8 @@ def main() -> int:
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
     library, header, baseline = options.library, options.header, options.baseline
+    if options.renew and (baseline / "libperfdata.abi").exists():
+        parser.error(f"{baseline.name} has a baseline already, and a released one never changes")
 
     with tempfile.TemporaryDirectory() as scratch:
         if options.renew:

@@ -55,6 +55,11 @@ class Comparison(unittest.TestCase):
         ])
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
+    def test_a_baseline_is_never_overwritten(self):
+        edits = [("STRICT = 1", "STRICT = 2")]
+        self.assertIn("has a baseline already", compare(self.folder, edits, "--renew").stderr)
+        self.assertIn("PERFDATA_STRICT", compare(self.folder, edits).stdout)
+
     def test_breaks_are_named(self):
         for old, new, named in [
             ("int pid;", "int cpu; int pid;", "perfdata_sample"),
