@@ -34,7 +34,8 @@ CAPTURES = {
 }
 # A file now gains records on its way into a pipe, so later releases start from a pipe.
 OTHER_ORIGINS = {"1.0.0/zstd-pipe.data": "real/perf-6.1-zstd"}
-# These have other records than their origin, and so many samples for each of its own.
+# These have other records than their origin, and so many samples for each of its own. Their
+# digest comes from the independent reader.
 SAMPLES_FOR_EACH = {"directory": 1, "for-perf-5.2": 1, "filtered": 1, "merged": 2, "redacted": 1}
 
 
@@ -50,6 +51,7 @@ def keep():
 
 class Released(unittest.TestCase):
     def test_each_holds_the_records_of_its_origin(self):
+        import spec_reader
         from adapters import perfdata
         from runner.readers import Job
         captures = sorted(HERE.glob("*/*.data"))
@@ -62,8 +64,9 @@ class Released(unittest.TestCase):
                 answer = perfdata.read(Job(path, [], True, PROGRAM, 600))
                 samples = origin["samples"] * SAMPLES_FOR_EACH.get(path.stem, 1)
                 self.assertEqual((answer["verdict"], answer["samples"]), ("valid", samples))
-                if path.stem not in SAMPLES_FOR_EACH:
-                    self.assertEqual(answer["digest"], origin["digest"])
+                if path.stem in SAMPLES_FOR_EACH:
+                    origin = spec_reader.read(path, spec_reader.Limits())
+                self.assertEqual(answer["digest"], origin["digest"])
 
 
 if __name__ == "__main__":
