@@ -35,6 +35,60 @@ static const uint8_t **bytes_of(struct pd_item *item, size_t *size)
     return &item->record.bytes;
 }
 
+static void copy_location(perfdata_location *copy, const perfdata_location *location)
+{
+    copy->file = location->file;
+    copy->offset = location->offset;
+    copy->unpacked_offset = location->unpacked_offset;
+    copy->record_index = location->record_index;
+    copy->compressed = location->compressed;
+}
+
+static void copy_record(perfdata_record *copy, const perfdata_record *record)
+{
+    copy->bytes = record->bytes;
+    copy->size = record->size;
+    copy->type = record->type;
+    copy->misc = record->misc;
+    copy->broken = record->broken;
+    copy->time = record->time;
+    copy->payload_size = record->payload_size;
+    copy->event = record->event;
+    copy_location(&copy->location, &record->location);
+}
+
+static void copy_run(struct pd_run *copy, const struct pd_run *run)
+{
+    copy->bytes = run->bytes;
+    copy->size = run->size;
+    copy->count = run->count;
+    copy->event = run->event;
+    copy_location(&copy->location, &run->location);
+    copy->time_at = run->time_at;
+    copy->oldest = run->oldest;
+    copy->latest = run->latest;
+    copy->lateness = run->lateness;
+}
+
+/* Member by member, so that no stale bytes of padding or of the union reach the spool. */
+static void copy_item(struct pd_item *copy, const struct pd_item *item)
+{
+    memset(copy, 0, sizeof *copy);
+    copy->kind = item->kind;
+    copy->made = item->made;
+    copy->awaits_checksum = item->awaits_checksum;
+    if (item->record.size || item->kind == PD_ITEM_BROKEN)
+        copy_record(&copy->record, &item->record);
+    if (item->kind == PD_ITEM_EVENT)
+        copy->event = item->event;
+    else if (item->kind == PD_ITEM_FEATURE)
+        copy->feature = item->feature;
+    else if (item->kind == PD_ITEM_RUN)
+        copy_run(&copy->run, &item->run);
+    else if (item->kind == PD_ITEM_PAYLOAD)
+        copy->piece = item->piece;
+}
+
 static bool move_to_spool(struct pd_backlog *backlog)
 {
     struct pd_spool *spool = backlog->spool;
@@ -58,7 +112,8 @@ static bool move_to_spool(struct pd_backlog *backlog)
 
 bool pd_backlog_put(struct pd_backlog *backlog, const struct pd_item *item)
 {
-    struct pd_item head = *item;
+    struct pd_item head;
+    copy_item(&head, item);
     size_t size;
     const uint8_t *bytes = *bytes_of(&head, &size);
     uint8_t *room = pd_grow(backlog->allocator, backlog->bytes, &backlog->capacity,

@@ -35,7 +35,8 @@ struct pd_backlog {
 /* A backlog with its own spool, which holds a fair share of the memory limit. */
 struct pd_backlog pd_backlog_of(const struct pd_reading *reading, struct pd_spool *spool);
 
-/* Not while it is emptying. A feature's section and an event are not copied. */
+/* Not while it is emptying. A feature's section and an event are not copied, and a carrier loses
+ * its `packed`. */
 bool pd_backlog_put(struct pd_backlog *backlog, const struct pd_item *item);
 
 /* The oldest item. After PD_END the backlog can be filled again. */
