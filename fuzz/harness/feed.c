@@ -21,14 +21,19 @@ struct tap {
     size_t position;
 };
 
+static bool may_try_crlf(struct span capture)
+{
+    return capture.size && memmem(capture.bytes, capture.size, "\r\n", 2) &&
+           memmem(capture.bytes, capture.size, "\x28\xb5\x2f\xfd", 4);
+}
+
 struct input begin_run(const uint8_t *bytes, size_t size)
 {
     static const enum feed feeds[] = {FROM_MEMORY, AS_A_PIPE, AS_A_FILE, FROM_MEMORY};
     struct input input = split_input(bytes, size);
     run.feed = feeds[input.knobs.seed[3] % PD_COUNT(feeds)];
     run.longest_piece = (size_t)1 << (7U - input.knobs.seed[2] % 8U);
-    spent.may_try_crlf = memmem(input.capture.bytes, input.capture.size, "\r\n", 2) &&
-                         memmem(input.capture.bytes, input.capture.size, "\x28\xb5\x2f\xfd", 4);
+    spent.may_try_crlf = may_try_crlf(input.capture);
     run.random = seed_of(&input.knobs);
     return input;
 }
@@ -71,6 +76,7 @@ perfdata_reader *open_fed(enum feed feed, struct span capture, const perfdata_re
     save(capture);
     expect_reader();
     spent.offered += capture.size;
+    spent.may_try_crlf |= may_try_crlf(capture); /* a target may have made this capture */
     perfdata_status status =
         feed == FROM_MEMORY ? perfdata_open_memory(capture.bytes, capture.size, options, &reader)
                             : perfdata_open_io(&io, options, &reader);
