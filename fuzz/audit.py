@@ -18,16 +18,28 @@ MAX_UNPACKED = 1 << 22
 FILES_PER_COMMAND = 500
 
 
-def initialises_all(space: Workspace, corpora: dict[str, Path]) -> bool:
-    """Replay under MemorySanitizer, with buffers of the sizes that are shipped."""
-    space.build("memory", list(corpora))
-    env = instrumented(space.subfolder("libzstd"), "memory")
-    failures = 0
-    for target, corpus in corpora.items():
-        ended = space.logged(f"{target}-memory", [space.program("memory", target), corpus], env)
+class MemoryReplay:
+    """Replays under MemorySanitizer, with buffers of the sizes that are shipped."""
+
+    def __init__(self, space: Workspace, targets: list[str]) -> None:
+        self.space = space
+        space.build("memory", targets)
+        self.env = instrumented(space.subfolder("libzstd"), "memory")
+
+    def passes(self, target: str, corpus: Path) -> bool:
+        program = self.space.program("memory", target)
+        ended = self.space.logged(f"{target}-memory", [program, corpus], self.env)
         if ended.status:
-            print(f"{ended.text[-5000:]}fuzz: {target} failed; see {ended.log}", file=sys.stderr)
-            failures += 1
+            last_input, _, report = ended.text.rpartition(f"{corpus}/")[2].partition("\n")
+            settings = (f"{name}={value}" for name, value in self.env.items())
+            print(f"{report}\n  to see it again:", *settings, program, corpus / last_input,
+                  file=sys.stderr)
+        return not ended.status
+
+
+def initialises_all(space: Workspace, corpora: dict[str, Path]) -> bool:
+    replay = MemoryReplay(space, list(corpora))
+    failures = sum(not replay.passes(target, corpus) for target, corpus in corpora.items())
     count = sum(len(list(corpus.iterdir())) for corpus in corpora.values())
     print(f"MemorySanitizer: {count:,} inputs, {failures} targets failed", flush=True)
     return not failures

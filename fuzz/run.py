@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Lock
 
-from audit import agrees_with_spec_reader, initialises_all
+from audit import MemoryReplay, agrees_with_spec_reader, initialises_all
 from engines import afl_for, libfuzzer, minimise, show_findings
 from kept import keep, write_first_inputs
 from libzstd import instrumented
@@ -63,6 +63,8 @@ class Fuzzer:
             space.build(kind, options.targets)
         if "libfuzzer-zstd" in options.engine:
             self.with_zstd = instrumented(space.subfolder("libzstd"), "address")
+        if options.campaign:
+            self.memory_replay = MemoryReplay(space, options.targets)
 
     def is_quiet(self, target: str, engine: str, seconds: int) -> bool:
         """Run one target, print how it went, and return whether it found nothing."""
@@ -90,7 +92,8 @@ class Fuzzer:
             while (left := share - self.tally.clocks[target].cpu_seconds.get(engine, 0)) > 0:
                 if not self.is_quiet(target, engine, math.ceil(left * WALL_PER_CPU_SECOND)):
                     return False
-        return True
+        # At once, since a fix to the library restarts every clock.
+        return self.memory_replay.passes(target, self.corpora[target])
 
     def for_more_executions(self, target: str) -> bool:
         return self.is_quiet(target, "libfuzzer-bare", 3 * self.options.time)
