@@ -43,4 +43,9 @@ void pd_check_end(struct pd_checker *checker);
 /* Which event a kernel record belongs to; NULL, with a finding, if that cannot be told. */
 const struct pd_event *pd_find_event(struct pd_checker *checker, const perfdata_record *record);
 
+/* The id that keeps a record with its event in a copy that leaves out the junk: that of its
+ * sample_id, unless the event was told by one in the junk. */
+uint64_t pd_id_for_copy(const struct pd_catalog *catalog, const perfdata_record *record,
+                        uint64_t trailer_id);
+
 #endif

@@ -48,6 +48,26 @@ static size_t id_offset(const struct pd_catalog *catalog, const perfdata_record 
     return end >= PD_RECORD_HEADER_SIZE + plan->trailer_id_back ? end - plan->trailer_id_back : 0;
 }
 
+static bool names_event_of(const struct pd_catalog *catalog, const perfdata_record *record,
+                           uint64_t id)
+{
+    const struct pd_event *event = event_by_id(catalog, id);
+    return event && event->public.index == record->event->index;
+}
+
+uint64_t pd_id_for_copy(const struct pd_catalog *catalog, const perfdata_record *record,
+                        uint64_t trailer_id)
+{
+    if (!record->event || !catalog->trailers_differ || !pd_may_end_in_junk(record->type) ||
+        names_event_of(catalog, record, trailer_id))
+        return trailer_id;
+    size_t id_back = catalog->events[0]->plan.trailer_id_back;
+    if (!id_back || record->size < PD_RECORD_HEADER_SIZE + id_back)
+        return trailer_id;
+    uint64_t last = pd_load64(record->bytes + record->size - id_back, catalog->context.big_endian);
+    return names_event_of(catalog, record, last) ? last : trailer_id;
+}
+
 static const struct pd_event *look_up(struct pd_checker *checker, const perfdata_record *record,
                                       bool any_event_would_do)
 {

@@ -1,5 +1,6 @@
 #include "toolkit/recode.h"
 
+#include "check/checker.h"
 #include "format/attr.h"
 #include "format/build.h"
 
@@ -51,6 +52,7 @@ bool pd_decode_record(struct pd_recoder *recoder, const perfdata_record *record,
     *sample = (perfdata_sample){.misc = record->misc};
     if (record->type != PERFDATA_RECORD_SAMPLE || !walk.plan) {
         pd_walk_record(&walk, record, sample);
+        sample->id = pd_id_for_copy(recoder->input, record, sample->id);
         return true;
     }
     walk.context = &(struct pd_context){.big_endian = recoder->input->context.big_endian};

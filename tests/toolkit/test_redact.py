@@ -8,7 +8,7 @@ from pathlib import Path
 
 from builder import tracing
 from builder.containers import File
-from builder.events import BASIC, CONTEXT_USER, TEXT_START, Event, S
+from builder.events import BASIC, CONTEXT_USER, FIRST, SECOND, TEXT_START, Event, S
 from builder.features import F
 from builder.fields import string, strings, text, u16, u32, u64
 from builder.producer import CODE, JIT, LIBRARY, MODULE, TEXT, Producer, deferring
@@ -193,6 +193,14 @@ class Meaning(ToolTest):
                 stored = self.rewrite("redact", source, "--keep", kind).read_bytes()
                 self.assertEqual({name for name, mark in marks.items() if mark in stored},
                                  {kind, "system-files"} if kind == "paths" else {kind})
+
+    def test_a_record_keeps_its_event_if_only_its_junk_has_the_id(self):
+        symbol = SECOND.record(Type.KSYMBOL, [u64(TEXT_START), u32(1), u16(1, 0), text("f")],
+                               cpu=u32(1, 0), identifier=u64(7)).longer([secret(40), u64(22)])
+        source = self.save(File([symbol], [FIRST, SECOND]))
+        for path in (source, self.rewrite("redact", source)):
+            [record] = self.records(path, "--type", "KSYMBOL")
+            self.assertEqual(record["event"], 1)
 
     def test_kinds_that_cannot_be_kept(self):
         source = self.save(Producer().file())
