@@ -144,6 +144,7 @@ static struct pd_stage *assemble_merge(struct pd_rewrite *rewrite)
 {
     struct job *job = start(rewrite);
     struct pd_reading *first = &rewrite->reader->reading;
+    rewrite->output.renumbers_events = true;
     job->inputs = pd_alloc(first->allocator, (uint64_t)rewrite->reader_count * sizeof(void *),
                            "the list of inputs");
     for (size_t i = 0; job->inputs && i < rewrite->reader_count; i++) {

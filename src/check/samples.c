@@ -27,8 +27,9 @@ static const struct pd_event *next_event(const struct pd_catalog *catalog,
     const struct pd_id_slot *slot = *id ? pd_id_find(&catalog->ids, *id) : NULL;
     if (slot)
         return slot->ambiguous ? NULL : catalog->events[slot->event];
-    return *id == 0 || (catalog->event_count == 1 && !catalog->ids.count) ? catalog->events[0]
-                                                                          : NULL;
+    /* In a pipe, a later attr may list the id, and a run could not show whose it was before. */
+    bool ignores_ids = catalog->event_count == 1 && !catalog->ids.count && !catalog->context.pipe;
+    return *id == 0 || ignores_ids ? catalog->events[0] : NULL;
 }
 
 /* Take samples while they have that id. */

@@ -237,6 +237,30 @@ static bool check_header_record(struct pd_guard *guard, perfdata_record *record)
     return approve(guard) || undo(guard, &before);
 }
 
+static bool are_read_alike(const struct pd_event *one, const struct pd_event *other, uint32_t type)
+{
+    if (type == PERFDATA_RECORD_SAMPLE || type == PERFDATA_RECORD_READ)
+        return memcmp(&one->attr, &other->attr, sizeof one->attr) == 0;
+    return one->plan.trailer_type == other->plan.trailer_type;
+}
+
+/* An id can name another event than it did in the input, if sorting has moved the record behind a
+ * pipe's later attr, or if the id that counted was in junk that has been cut off. */
+static void check_event_is_kept(struct pd_guard *guard, const perfdata_record *record)
+{
+    const struct pd_catalog *catalog = &guard->catalog;
+    const perfdata_event *original = guard->original_event;
+    const perfdata_event *found = record->event;
+    if (!original || !found || found->index == original->index ||
+        original->index >= catalog->event_count ||
+        are_read_alike(catalog->events[found->index], catalog->events[original->index],
+                       record->type))
+        return;
+    pd_report(guard->report, PD_RECORD_ID_AMBIGUOUS, NULL,
+              "in the output, a %s of event %zu would be read as one of event %zu",
+              pd_kernel_layout(record->type)->name, original->index, found->index);
+}
+
 /* A user record may add ids or names, so it is first tried without that. */
 static bool check_other_record(struct pd_guard *guard, perfdata_record *record)
 {
@@ -247,6 +271,8 @@ static bool check_other_record(struct pd_guard *guard, perfdata_record *record)
     }
     if (guard->report->verdict == PERFDATA_OK)
         pd_check_record(&guard->checker, record);
+    if (guard->report->verdict == PERFDATA_OK)
+        check_event_is_kept(guard, record);
     return approve(guard);
 }
 

@@ -14,6 +14,9 @@ struct pd_guard {
     unsigned text_row;                /* unknown records in a row, from one that starts like text */
     pd_releases blocked;              /* by what has been approved */
 
+    /* Of a record that is being copied: its event in the input, which has the same index here. */
+    const perfdata_event *original_event;
+
     /* A file's header applies to all its records, so it may grow only in ways that leave those
      * already written their meaning. */
     bool has_kernel_records, depends_on_dialect;

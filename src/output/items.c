@@ -189,6 +189,17 @@ static bool add_without_junk(struct pd_output *output, const perfdata_record *re
     return true;
 }
 
+static bool add_copy(struct pd_output *output, const perfdata_record *record)
+{
+    perfdata_writer *writer = output->writer;
+    writer->guard.original_event = output->renumbers_events ? NULL : record->event;
+    bool added = pd_add_record(writer, record->bytes, record->size) ||
+                 (is_refused_for(writer, PD_RECORD_ALIGN) && add_padded(output, record)) ||
+                 (is_refused_for(writer, PD_RECORD_JUNK_TAIL) && add_without_junk(output, record));
+    writer->guard.original_event = NULL;
+    return added;
+}
+
 /* perf frames some of simpleperf's types otherwise, and the output may not show whose it is. */
 static bool is_framed_otherwise(const struct pd_output *output, const perfdata_record *record)
 {
@@ -256,9 +267,7 @@ static bool take_record(struct pd_output *output, const perfdata_record *record,
         return give_up_unframed(output, record);
     if (made && record->type == PERFDATA_RECORD_HEADER_TRACING_DATA)
         pd_needs_for_moved_tracing_data(output->input, &writer->report);
-    if (pd_add_record(writer, record->bytes, record->size) ||
-        (is_refused_for(writer, PD_RECORD_ALIGN) && add_padded(output, record)) ||
-        (is_refused_for(writer, PD_RECORD_JUNK_TAIL) && add_without_junk(output, record))) {
+    if (add_copy(output, record)) {
         output->others_kept += !made && record->type != PERFDATA_RECORD_SAMPLE;
         return true;
     }

@@ -6,12 +6,13 @@
 #include "pipeline/item.h"
 #include "pipeline/ledger.h"
 
-/* Set the first four members and leave the rest zero. */
+/* Set the first five members and leave the rest zero. */
 struct pd_output {
     perfdata_writer *writer;
     const struct pd_catalog *input;
     struct pd_ledger *ledger;
     bool repair;
+    bool renumbers_events; /* and gives every record an id of its event */
 
     uint64_t others_kept;            /* the input's records other than samples */
     struct pd_buffer waiting_events; /* an array of pointers */

@@ -3,12 +3,12 @@
 import unittest
 from dataclasses import replace
 
-from builder.containers import File
-from builder.events import BASIC, EVENT, RUN, Event, S
+from builder.containers import File, Pipe
+from builder.events import BASIC, EVENT, FIRST, RUN, Event, S
 from builder.features import F, event_desc
 from builder.fields import text, u32, u64
 from builder.producer import APP, CHILD, PERIOD, START, WORKER, Producer, deferring
-from builder.records import ROUND, Record, Type, auxtrace, build_id
+from builder.records import PID, ROUND, Record, Type, auxtrace, build_id
 from support import CORPUS, Parsed, run
 from tools import CLEAN, ToolTest, as_pipe, in_rounds, with_features
 
@@ -157,6 +157,14 @@ class Refusing(ToolTest):
         ]:
             with self.subTest(options):
                 self.assert_refused(2, words, "filter", source, *options)
+
+    def test_a_later_attr_that_would_take_the_samples_that_wait_for_their_round(self):
+        without_ids, heir = replace(FIRST, ids=()), replace(FIRST, config=1)
+        items = [*without_ids.samples(1, 2), FIRST.sample(3), heir.header_record()]
+        source = self.save(Pipe(items, [without_ids]))
+        self.assert_valid(source)
+        self.assert_refused(1, "SAMPLE of event 0 would be read as one of event 1",
+                            "filter", source, "--pid", str(PID), "--pipe")
 
     def test_damaged_input_is_sent_to_repair(self):
         good = CORPUS / "real/perf-6.1-plain.data"

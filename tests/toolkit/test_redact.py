@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from builder import tracing
-from builder.containers import File
+from builder.containers import File, Pipe
 from builder.events import BASIC, CONTEXT_USER, FIRST, SECOND, TEXT_START, Event, S
 from builder.features import F
 from builder.fields import string, strings, text, u16, u32, u64
@@ -201,6 +201,15 @@ class Meaning(ToolTest):
         for path in (source, self.rewrite("redact", source)):
             [record] = self.records(path, "--type", "KSYMBOL")
             self.assertEqual(record["event"], 1)
+
+    def test_a_later_attr_that_lists_the_id_in_a_records_junk_again(self):
+        symbol = SECOND.record(Type.KSYMBOL, [u64(TEXT_START), u32(1), u16(1, 0), text("f")],
+                               identifier=u64(0)).longer([secret(40), u64(22)])
+        rival = replace(SECOND, config=2)
+        source = self.save(Pipe([symbol, rival.header_record()], [FIRST, SECOND]))
+        self.assert_valid(source)
+        self.assert_refused(1, "KSYMBOL of event 1 would be read as one of event 0",
+                            "redact", source, "--pipe")
 
     def test_kinds_that_cannot_be_kept(self):
         source = self.save(Producer().file())
