@@ -70,10 +70,27 @@ uint64_t pd_feature_number(const struct pd_catalog *catalog, uint32_t bit, const
     return search.field.value;
 }
 
+void pd_undo_late_features(const struct pd_catalog *catalog, const perfdata_record *record,
+                           struct pd_walk *walk)
+{
+    const perfdata_location *at = &record->location;
+    /* Such a record was made by a stage, or read after a header that comes at the pipe's end. */
+    if (at->offset < catalog->first_data_offset)
+        return;
+    for (size_t i = 0; i < catalog->late_feature_count; i++) {
+        const struct pd_late_feature *late = &catalog->late_features[i];
+        if (at->file != late->location.file || at->offset >= late->location.offset)
+            continue;
+        walk->context = &late->context;
+        if (walk->plan && !late->had_groups)
+            walk->plan = &catalog->events[record->event->index]->plan_before_groups;
+        return;
+    }
+}
+
 bool pd_visit_record(const struct pd_catalog *catalog, const perfdata_record *record,
                      perfdata_visitor *visitor, void *user)
 {
-
     struct pd_walk walk = pd_record_walk(catalog, record);
     walk.visitor = visitor;
     walk.user = user;

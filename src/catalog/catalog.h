@@ -13,6 +13,7 @@ struct pd_event {
     perfdata_event public;
     perfdata_attr attr;
     struct pd_plan plan;
+    struct pd_plan plan_before_groups; /* see pd_catalog.late_features */
     perfdata_location location;
     char *name;
     uint64_t storage[]; /* the ids, then the attr's bytes */
@@ -50,6 +51,17 @@ struct pd_perf_state {
     struct pd_cpus cpus;
 };
 
+enum {
+    PD_MOST_LATE_FEATURES = 16 /* the 14 private ones, CMDLINE and GROUP_DESC */
+};
+
+/* A pipe's feature that changes layouts, and what held before it. */
+struct pd_late_feature {
+    perfdata_location location;
+    struct pd_context context;
+    bool had_groups;
+};
+
 struct pd_catalog {
     struct pd_allocator allocator;
     struct pd_context context;
@@ -75,6 +87,11 @@ struct pd_catalog {
     bool features_lost;
     bool has_stat_config;
     struct pd_perf_state perf;
+
+    /* Records from before these may still wait for a checksum or a round, and keep their layout. */
+    struct pd_late_feature late_features[PD_MOST_LATE_FEATURES];
+    size_t late_feature_count;
+    uint64_t first_data_offset; /* of the first record checked that is no attr or feature; or 0 */
 
     bool header_uncompared; /* events or features have been added since pd_compare_header() */
     bool events_uncompared;
@@ -117,17 +134,24 @@ static inline uint32_t pd_cpu_bound(const struct pd_context *context)
     return usable ? context->cpus_available : UINT32_MAX;
 }
 
+/* Give a walk the layouts that held at the record's place in a pipe. */
+void pd_undo_late_features(const struct pd_catalog *catalog, const perfdata_record *record,
+                           struct pd_walk *walk);
+
 /* A walk over a record that neither reports nor visits yet. The event is found by its index, since
  * a caller's record may point to a copy of it. */
 static inline struct pd_walk pd_record_walk(const struct pd_catalog *catalog,
                                             const perfdata_record *record)
 {
     bool has_event = record->event && record->event->index < catalog->event_count;
-    return (struct pd_walk){
+    struct pd_walk walk = {
         .cursor = {.start = record->bytes, .end = record->size},
         .context = &catalog->context,
         .plan = has_event ? &catalog->events[record->event->index]->plan : NULL,
     };
+    if (catalog->late_feature_count)
+        pd_undo_late_features(catalog, record, &walk);
+    return walk;
 }
 
 /* Every field that the samples of some event have. */

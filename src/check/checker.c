@@ -300,6 +300,8 @@ static bool check_any_record(struct pd_checker *checker, perfdata_record *record
     if (record->type == PERFDATA_RECORD_HEADER_ATTR ||
         record->type == PERFDATA_RECORD_HEADER_FEATURE)
         return check_header_record(checker, record);
+    if (checker->adds_to_catalog && !catalog->first_data_offset)
+        catalog->first_data_offset = record->location.offset;
     if (checker->adds_to_catalog)
         pd_compare_header(catalog);
     if (checker->adds_to_catalog && record->type < PD_FIRST_USER_TYPE)

@@ -153,6 +153,7 @@ static struct pd_event *new_event(struct pd_catalog *catalog, const uint8_t *att
     pd_attr_decode(&event->attr, attr, attr_size, big_endian);
     pd_plan_init(&event->plan, &event->attr,
                  event->attr.branch_sample_type & PERFDATA_BRANCH_COUNTERS);
+    event->plan_before_groups = event->plan;
     return events[catalog->event_count++] = event;
 }
 

@@ -85,6 +85,16 @@ static bool is_end_mark(const struct pd_catalog *catalog, uint64_t id, size_t si
     return size == 0 && (id >= 32 || (id >= 20 && id > catalog->highest_feature));
 }
 
+static void note_if_late(struct pd_catalog *catalog, struct pd_late_feature before)
+{
+    bool changes_layouts = before.context.dialect != catalog->context.dialect ||
+                           before.context.stack_ids != catalog->context.stack_ids ||
+                           before.had_groups != (catalog->features[PD_FEATURE_GROUP_DESC] != NULL);
+    if (catalog->first_data_offset && changes_layouts &&
+        catalog->late_feature_count < PD_MOST_LATE_FEATURES)
+        catalog->late_features[catalog->late_feature_count++] = before;
+}
+
 static bool keep_pipe_feature(struct pd_catalog *catalog, const perfdata_record *record,
                               uint32_t bit)
 {
@@ -99,6 +109,8 @@ static bool keep_pipe_feature(struct pd_catalog *catalog, const perfdata_record 
         pd_needs_for_ignored_feature(catalog, catalog->allocator.report, record);
         return true;
     }
+    const struct pd_late_feature before = {record->location, catalog->context,
+                                           catalog->features[PD_FEATURE_GROUP_DESC] != NULL};
     pd_dialect_from_feature(&catalog->context, bit);
     struct pd_range range = {record->location.offset + PD_FEATURE_RECORD_HEADER_SIZE, size};
 
@@ -119,6 +131,7 @@ static bool keep_pipe_feature(struct pd_catalog *catalog, const perfdata_record 
     section->public.bytes = memcpy(section->storage, bytes, size);
     section->location = record->location;
     adopt(catalog, section);
+    note_if_late(catalog, before);
     return true;
 }
 

@@ -6,10 +6,10 @@ import subprocess
 import unittest
 
 from builder.containers import Directory, File, Pipe
-from builder.events import BASIC, EVENT, Event, S
+from builder.events import BASIC, BRANCH_ANY, BRANCH_COUNTERS, EVENT, Event, S
 from builder.features import F
 from builder.fields import filler, padded, string, u32, u64
-from builder.records import ROUND, Record, Type, auxtrace
+from builder.records import ROUND, Record, Type, auxtrace, feature_record
 from builder.streams import Packed
 from support import PROGRAM, CaptureTest, lines_of, needs_zstd, run
 
@@ -141,6 +141,19 @@ class Order(CaptureTest):
         records = self.objects("dump", "--sort", "time", path)
         self.assertEqual(times_of(records), [1000, 2000, 3000, 4000, 5000, 6000])
         self.assertEqual("".join(record["location"]["file"][-1] for record in records), "011001")
+
+    def test_a_sample_that_waits_keeps_the_layout_from_before_a_late_feature(self):
+        fields = BASIC | S.IDENTIFIER | S.BRANCH_STACK
+        leader = Event(fields, branch_sample_type=BRANCH_ANY | BRANCH_COUNTERS)
+        member = Event(fields, ids=(21,), branch_sample_type=BRANCH_ANY)
+        group = feature_record(F.GROUP_DESC, [u32(1), string("g"), u32(0, 2)])
+        path = self.save(Pipe([member.sample(1), group, leader.sample(2)], [leader, member],
+                              end_mark=None))
+        for order in ((), ("--sort", "time")):
+            samples = self.objects("dump", "--type", "SAMPLE", *order, path)
+            self.assertEqual([(len(sample["branches"]), "branch_counters" in sample)
+                              for sample in samples],
+                             [(2, False), (2, True)])
 
 
 class Endings(CaptureTest):
