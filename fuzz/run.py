@@ -17,7 +17,7 @@ from libzstd import instrumented
 from reach import report_reach
 from seeds import ROOT, TARGETS
 from smoke import smoke
-from tally import Tally
+from tally import KEPT_CLOCKS, Tally
 from workspace import Workspace
 
 # Each engine, with the processor seconds that a campaign gives it for each target. The first is the
@@ -35,7 +35,7 @@ def parse() -> argparse.Namespace:
     add("--time", type=int, default=20, metavar="N", help="seconds for each target (default: 20)")
     add("--seed", type=int, default=0, metavar="N", help="for the engine (default: random)")
     add("--jobs", type=int, default=os.cpu_count() or 1, metavar="N", help="targets at once")
-    add("--keep", action="store_true", help="store the minimised inputs in the repository")
+    add("--keep", action="store_true", help="store clocks and minimised inputs in the repository")
     add("--folder", type=Path, default=ROOT / "build-fuzz", help="default: build-fuzz")
     mode("--quick", action="store_true", help="neither minimise nor report the reach")
     mode("--smoke", action="store_true", help="CI's run, which is the same each time")
@@ -56,7 +56,7 @@ def parse() -> argparse.Namespace:
 class Fuzzer:
     def __init__(self, space: Workspace, corpora: dict[str, Path], options: argparse.Namespace):
         self.space, self.corpora, self.options = space, corpora, options
-        self.tally = Tally(space.folder / "tally.json")
+        self.tally = Tally(KEPT_CLOCKS if options.keep else space.folder / "clocks.json")
         self.lock = Lock()
         space.build("libfuzzer", options.targets)
         for kind in {"afl", "libfuzzer-bare"} & set(options.engine):

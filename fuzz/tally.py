@@ -6,7 +6,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from engines import Run
-from seeds import ROOT, TARGETS
+from seeds import FUZZ, ROOT, TARGETS
+
+KEPT_CLOCKS = FUZZ / "clocks.json"
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Tally:
             clock.quiet_seconds = since if run.last_new_edge else clock.quiet_seconds + since
             clock.edges = run.edges
         clocks = {self.keys[target]: asdict(clock) for target, clock in self.clocks.items()}
-        self.path.write_text(json.dumps(clocks, indent=1))
+        self.path.write_text(json.dumps(clocks, indent=1) + "\n")
 
     @property
     def executions(self) -> int:
