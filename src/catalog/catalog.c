@@ -70,16 +70,20 @@ uint64_t pd_feature_number(const struct pd_catalog *catalog, uint32_t bit, const
     return search.field.value;
 }
 
+/* A salvage reads a header at a pipe's end first, so the offsets before that wrap around. */
+static uint64_t place_in_reading(const struct pd_catalog *catalog, const perfdata_location *at)
+{
+    return at->offset - catalog->first_data_offset;
+}
+
 void pd_undo_late_features(const struct pd_catalog *catalog, const perfdata_record *record,
                            struct pd_walk *walk)
 {
     const perfdata_location *at = &record->location;
-    /* Such a record was made by a stage, or read after a header that comes at the pipe's end. */
-    if (at->offset < catalog->first_data_offset)
-        return;
     for (size_t i = 0; i < catalog->late_feature_count; i++) {
         const struct pd_late_feature *late = &catalog->late_features[i];
-        if (at->file != late->location.file || at->offset >= late->location.offset)
+        if (at->file != late->location.file ||
+            place_in_reading(catalog, at) >= place_in_reading(catalog, &late->location))
             continue;
         walk->context = &late->context;
         if (walk->plan && !late->had_groups)
