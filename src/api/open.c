@@ -152,7 +152,7 @@ static perfdata_summary try_reading(perfdata_reader *reader, bool undoes)
 }
 
 /* To look for it, a live pipe would have to be waited for; so that is done only for a salvage. */
-static bool is_crlf(perfdata_reader *reader)
+static bool is_crlf(perfdata_reader *reader, bool *is_also_cut)
 {
     const uint8_t *bytes;
     size_t held = pd_source_peek(&reader->source, PD_PIPE_HEADER_SIZE, &bytes);
@@ -165,16 +165,18 @@ static bool is_crlf(perfdata_reader *reader)
     if (as_it_is.verdict == PERFDATA_OK)
         return false;
     perfdata_summary undone = try_reading(reader, true);
-    return undone.verdict == PERFDATA_OK ||
-           (undone.verdict == PERFDATA_TRUNCATED && undone.records > as_it_is.records);
+    *is_also_cut = undone.verdict == PERFDATA_TRUNCATED;
+    return undone.verdict == PERFDATA_OK || (*is_also_cut && undone.records > as_it_is.records);
 }
 
 static perfdata_status open_source(perfdata_reader *reader)
 {
-    if (is_crlf(reader)) {
+    bool is_also_cut;
+    if (is_crlf(reader, &is_also_cut)) {
         pd_report(&reader->report, PD_FILE_CRLF, NULL,
                   "every line feed has a carriage return before it, and without those the capture "
-                  "is sound");
+                  "is %s",
+                  is_also_cut ? "still truncated" : "sound");
         if (!reader->reading.damage)
             return reader->report.verdict;
         reader->crlf = (struct pd_crlf){reader->source, true};

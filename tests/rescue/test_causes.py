@@ -194,6 +194,13 @@ class InTransit(RescueTest):
             self.assert_rescued(capture.build().content().replace(b"\n", b"\r\n"), "FILE-CRLF",
                                 stored_samples(capture))
 
+    def test_a_translated_capture_that_is_also_cut_is_not_called_sound(self):
+        capture = recording()
+        for end, state in ((None, "sound"), (place(capture, "sample 200") + 8, "still truncated")):
+            source = self.save(capture.build().content()[:end].replace(b"\n", b"\r\n"))
+            self.assertRegex(run("check", source).stdout.decode(),
+                             rf"without those the capture is {state} \[FILE-CRLF\]")
+
     @needs_zstd
     def test_translated_line_feeds_in_compressed_data(self):
         plain = recording()
