@@ -71,9 +71,10 @@ size_t pd_batch_add(struct pd_batch *batch, const struct pd_packing *packing,
                     enum pd_span_kind kind, const uint8_t *bytes, size_t size)
 {
     size_t room = packing->frame_size - batch->size;
+    /* A plain record of simpleperf's can be larger than a batch, and is then taken in parts. */
     size_t taken = kind == PD_SPAN_PAYLOAD ? pd_at_most(size, room)
                    : kind == PD_SPAN_INNER ? pd_load16(bytes + 6, packing->big_endian)
-                                           : size;
+                                           : pd_at_most(size, LARGEST_RECORD);
     struct pd_span *span = span_for(batch, kind, taken);
     size_t last_start =
         kind == PD_SPAN_INNER && batch->span_count < batch->span_limit ? pd_at_most(size, room) : 0;

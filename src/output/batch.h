@@ -23,7 +23,7 @@ struct pd_packing {
 
 enum pd_span_kind {
     PD_SPAN_INNER,   /* whole records, to be compressed */
-    PD_SPAN_PLAIN,   /* whole records that stay as they are */
+    PD_SPAN_PLAIN,   /* records that stay as they are */
     PD_SPAN_PAYLOAD, /* any part of the bytes that follow a record */
     PD_SPAN_INDEXED  /* one plain record whose final offset the file must list */
 };

@@ -13,7 +13,8 @@ from builder.fields import filler, pack, string, strings, u32, u64
 from builder.records import Record, Type, auxtrace, build_id, feature_record, tracing_data
 from builder.streams import Cut, Packed, type_81
 from builder.zstd import MAGIC, RAW, Frame, Raw, Rle, block_header
-from support import PROGRAM, Parsed, RewriteTest, run
+from recipes.dialects import KERNEL_SYMBOL, SIMPLEPERF
+from support import PROGRAM, Parsed, RewriteTest, needs_zstd, run
 
 MIB = 1 << 20
 COMMANDS = ("decompress", "compress", "repair")
@@ -103,6 +104,17 @@ class Dialects(HarmTest):
                 if output:
                     self.assert_simpleperf_finds_the_trace(output)
         self.assert_simpleperf_finds_the_trace(self.rewrite("decompress", self.etm(False)))
+
+    @needs_zstd
+    def test_a_record_larger_than_a_frame_stays_whole(self):
+        for size in (65536, 300000, 5 * MIB):
+            symbols = Record(KERNEL_SYMBOL, [u32(size - 12), filler(size - 12)], size >> 16,
+                             size & 0xffff)
+            records = [EVENT.sample(1), symbols, symbols, EVENT.sample(2)]
+            source = self.save(File(records, features=SIMPLEPERF))
+            for options in ([], ["--frame-size", "4K"], ["--frame-size", "4K", "--threads", "2"]):
+                packed = self.rewrite("compress", source, *options)
+                self.assert_records(self.parse("decompress", packed), records)
 
     def with_old_tracing_data(self):
         features = {**NONE, F.ARCH: string("aarch64"), F.CMDLINE: strings("recorder")}
