@@ -26,6 +26,17 @@ static bool can_be_wrapped(struct span capture, const struct layout *layout,
            !has_finding(&outcome, "PIPE-TEXT");
 }
 
+/* The harness frames records as perf does, but no payload follows simpleperf's type 66. */
+static size_t size_framed_alike(struct span records, bool big_endian, const struct outcome *plain)
+{
+    size_t at = 0;
+    if (has_finding(plain, "DIALECT-PRIVATE"))
+        for (size_t size; (size = record_size(records, at, big_endian)); at += size)
+            if (record_type(records, at, big_endian) == PERFDATA_RECORD_HEADER_TRACING_DATA)
+                return at;
+    return records.size;
+}
+
 static void require_faults_kept(const struct outcome *one, const struct outcome *other)
 {
     for (size_t i = 0; i < one->finding_count; i++) {
@@ -42,16 +53,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     if (!can_be_wrapped(input.capture, &layout, &options))
         return 0;
 
+    struct outcome plain;
+    read_all(open_bytes(input.capture, &options), &plain);
+
+    struct span data = data_of(input.capture, &layout);
+    size_t framed = size_framed_alike(data, layout.big_endian, &plain);
     struct buffer records = {0};
     struct buffer capture = {0};
-    pack_records(&records, data_of(input.capture, &layout), layout.big_endian,
+    pack_records(&records, (struct span){data.bytes, framed}, layout.big_endian,
                  seed_of(&input.knobs) + size);
+    append(&records, data.bytes + framed, data.size - framed);
     append(&capture, input.capture.bytes, input.capture.size);
     replace_data(&capture, span_of(&records));
 
-    struct outcome plain;
     struct outcome wrapped;
-    read_all(open_bytes(input.capture, &options), &plain);
     read_all(open_bytes(span_of(&capture), &options), &wrapped);
     if (has_finding(&wrapped, "FILE-CRLF")) {
         /* That rule guesses from the stored bytes why a capture is not valid. */
