@@ -148,8 +148,9 @@ def _without_junk(capture: Capture, record_type: int, stored: bytes) -> bytes:
     trailers = {event.trailer for event in capture.events}
     for event in sorted(capture.events, key=lambda event: -event.trailer_size):
         end, place = body_end + event.trailer_size, event.id_in_trailer
+        ids = [*event.ids, 0] if event.index == 0 else event.ids
         if end <= len(stored) and (
-                len(trailers) == 1 or place and _id_at(capture, stored, end - place) in event.ids):
+                len(trailers) == 1 or place and _id_at(capture, stored, end - place) in ids):
             return stored[:end]
     return stored
 

@@ -206,34 +206,56 @@ static void take_event_type(void *user, const perfdata_field *field)
                                    (size_t)field->value);
 }
 
+static bool has_split_header(const struct pd_checker *checker)
+{
+    return checker->split_size >= PD_RECORD_HEADER_SIZE;
+}
+
+static uint32_t stated_split_size(const struct pd_checker *checker)
+{
+    perfdata_record whole;
+    pd_record_at(&whole, checker->split_header, &checker->catalog->context);
+    return whole.size;
+}
+
 static void end_split(struct pd_checker *checker, const char *how)
 {
     checker->in_split = false;
-    pd_report(checker->report, PD_DIALECT_SPLIT, &checker->split_location,
-              "a split record of %" PRIu64 " bytes %s after %" PRIu64, checker->split_expected, how,
-              checker->split_size);
+    if (has_split_header(checker))
+        pd_report(checker->report, PD_DIALECT_SPLIT, &checker->split_location,
+                  "a split record of %" PRIu32 " bytes %s after %" PRIu64,
+                  stated_split_size(checker), how, checker->split_size);
+    else
+        pd_report(checker->report, PD_DIALECT_SPLIT, &checker->split_location,
+                  "a split record %s after %" PRIu64 " bytes, within its header", how,
+                  checker->split_size);
+}
+
+static void add_piece(struct pd_checker *checker, const perfdata_record *record)
+{
+    size_t piece = record->size - PD_RECORD_HEADER_SIZE;
+    if (!checker->in_split) {
+        checker->in_split = true;
+        checker->split_size = 0;
+        checker->split_location = record->location;
+    }
+    if (!has_split_header(checker))
+        memcpy(checker->split_header + checker->split_size, record->bytes + PD_RECORD_HEADER_SIZE,
+               pd_at_most(piece, PD_RECORD_HEADER_SIZE - checker->split_size));
+    checker->split_size += piece;
 }
 
 static bool follow_split(struct pd_checker *checker, const perfdata_record *record)
 {
-    size_t piece = record->size - PD_RECORD_HEADER_SIZE;
-    if (record->type == PD_SIMPLEPERF_SPLIT && !checker->in_split) {
-        perfdata_record whole = {0};
-        if (piece >= PD_RECORD_HEADER_SIZE)
-            pd_record_at(&whole, record->bytes + PD_RECORD_HEADER_SIZE, &checker->catalog->context);
-        checker->in_split = true;
-        checker->split_size = piece;
-        checker->split_expected = whole.size;
-        checker->split_location = record->location;
-    } else if (record->type == PD_SIMPLEPERF_SPLIT) {
-        checker->split_size += piece;
+    if (record->type == PD_SIMPLEPERF_SPLIT) {
+        add_piece(checker, record);
     } else if (record->type == PD_SIMPLEPERF_SPLIT_END && !checker->in_split) {
         pd_report(checker->report, PD_DIALECT_SPLIT, &record->location,
                   "SPLIT_END follows no SPLIT");
         return false;
     } else if (record->type == PD_SIMPLEPERF_SPLIT_END) {
         checker->in_split = false;
-        if (checker->split_size != checker->split_expected) {
+        if (!has_split_header(checker) || checker->split_size != stated_split_size(checker)) {
             checker->split_location = record->location;
             end_split(checker, "ends");
             return false;

@@ -16,7 +16,8 @@ struct pd_checker {
 
     /* A record that simpleperf has split. */
     bool in_split;
-    uint64_t split_size, split_expected;
+    uint64_t split_size;
+    uint8_t split_header[PD_RECORD_HEADER_SIZE]; /* which can itself be cut into pieces */
     perfdata_location split_location;
 };
 

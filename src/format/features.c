@@ -287,11 +287,15 @@ static void caps(struct pd_walk *w)
     }
 }
 
+enum {
+    CLOCK_DATA_SIZE = 24
+};
+
 static void clock_data(struct pd_walk *w)
 {
     /* `perf stat record` leaves it all zero. */
     const uint8_t *rest = pd_ahead(w, pd_left(w));
-    if (w->out || (rest && pd_all_zero(rest, pd_left(w))))
+    if (w->out || (pd_left(w) >= CLOCK_DATA_SIZE && rest && pd_all_zero(rest, pd_left(w))))
         pd_u32(w, "version");
     else if (!version_1(w, 4))
         return;

@@ -12,7 +12,7 @@ struct tracing {
     struct pd_buffer gathered; /* a payload or a split record, so far */
     perfdata_location location;
     uint64_t payload_left;
-    bool in_split, split_is_tracing;
+    bool in_split, split_may_be_tracing;
 };
 
 static void take_data(struct tracing *tracing, const uint8_t *data, size_t size,
@@ -44,23 +44,34 @@ static void take_simpleperf_record(struct tracing *tracing, const uint8_t *bytes
     take_data(tracing, pd_cursor_take(&cursor, length), length, location);
 }
 
+/* The type shows once four bytes are there, which may take more than one piece. */
+static void gather_piece(struct tracing *tracing, const uint8_t *piece, size_t size)
+{
+    struct pd_buffer *gathered = &tracing->gathered;
+    pd_put_bytes(gathered, piece, size);
+    if (gathered->size >= 4 &&
+        !holds_tracing_data(
+            pd_load32(gathered->bytes, pd_stage_context(&tracing->stage)->big_endian))) {
+        tracing->split_may_be_tracing = false;
+        gathered->size = 0;
+    }
+}
+
 static void follow_simpleperf(struct tracing *tracing, const perfdata_record *record)
 {
     const uint8_t *body = record->bytes + PD_RECORD_HEADER_SIZE;
     size_t size = record->size - PD_RECORD_HEADER_SIZE;
     if (record->type == PD_SIMPLEPERF_SPLIT) {
         if (!tracing->in_split) {
-            tracing->split_is_tracing =
-                size >= 4 &&
-                holds_tracing_data(pd_load32(body, pd_stage_context(&tracing->stage)->big_endian));
+            tracing->split_may_be_tracing = true;
             tracing->location = record->location;
         }
         tracing->in_split = true;
-        if (tracing->split_is_tracing)
-            pd_put_bytes(&tracing->gathered, body, size);
+        if (tracing->split_may_be_tracing)
+            gather_piece(tracing, body, size);
         return;
     }
-    if (record->type == PD_SIMPLEPERF_SPLIT_END && tracing->gathered.size)
+    if (record->type == PD_SIMPLEPERF_SPLIT_END && tracing->gathered.size >= 4)
         take_simpleperf_record(tracing, tracing->gathered.bytes, tracing->gathered.size,
                                &tracing->location);
     else if (holds_tracing_data(record->type))

@@ -10,6 +10,7 @@ foreach name, suites : {
     'scoring': ['once'],
     'examples': ['once'],
     'spec_reader': ['once'],
+    'agreement': ['once'],
     'planted': ['once'],
 }
     test(

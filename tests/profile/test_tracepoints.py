@@ -55,8 +55,9 @@ class Recipes(unittest.TestCase):
         content = pack(tracing.tracing(tracing.format_text()), "little")
         whole = Record(32777, [u32(len(content)), content, bytes(-(len(content) + 4) % 8)])
         stored = whole.stored("little")
-        pieces = [Record(32772, stored[:400]), Record(32772, stored[400:]), Record(32773)]
-        for records in [whole], pieces:
+        splits = [[Record(32772, stored[:cut]), Record(32772, stored[cut:]), Record(32773)]
+                  for cut in (3, 400)]
+        for records in [whole], *splits:
             capture = File([*records, *tracing.run()], [tracing.TRACEPOINT], {129: b"a\0b\0"})
             sample, = samples_of(save(scratch(self), capture))
             self.assertEqual(sample["fields"], EXPECTED)

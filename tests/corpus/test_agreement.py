@@ -1,0 +1,55 @@
+"""Corners of the specification, in which the library and the Python reader give its verdict."""
+
+import json
+import os
+import subprocess
+import unittest
+from dataclasses import replace
+
+import spec_reader
+from builder.containers import File
+from builder.events import FIRST, RUN, SECOND
+from builder.features import F
+from builder.fields import u32, u64
+from builder.records import Record
+from recipes.dialects import KERNEL_SYMBOL, SIMPLEPERF, SPLIT, SPLIT_END
+from support import scratch
+
+WHOLE = Record(KERNEL_SYMBOL, [u32(4), b"text"]).stored("little")
+
+
+def split(*pieces):
+    return File([*(Record(SPLIT, piece) for piece in pieces), Record(SPLIT_END)],
+                features=SIMPLEPERF)
+
+
+class Corners(unittest.TestCase):
+    def assert_errors(self, capture, *rules):
+        path = scratch(self) / "perf.data"
+        path.write_bytes(capture.build().content())
+        done = subprocess.run([os.environ["PERFDATA"], "check", "--json", path],
+                              capture_output=True, check=False)
+        for answer in json.loads(done.stdout), spec_reader.read(path):
+            self.assertEqual(answer["verdict"], "invalid" if rules else "valid", answer["findings"])
+            self.assertLessEqual({*rules}, {finding["rule"] for finding in answer["findings"]})
+
+    def test_a_split_record_can_be_cut_within_its_header(self):
+        for cut in range(9):
+            self.assert_errors(split(WHOLE[:cut], WHOLE[cut:]))
+            self.assert_errors(split(WHOLE[:cut], WHOLE[cut:-1]), "DIALECT-SPLIT")
+
+    def test_pieces_must_hold_a_header(self):
+        for size in range(8):
+            self.assert_errors(split(WHOLE[:size]), "DIALECT-SPLIT")
+
+    def test_clock_data_of_version_0_is_opaque_at_any_size(self):
+        for size in (4, 8, 16, 24, 32):
+            self.assert_errors(File(RUN, features={F.CLOCK_DATA: bytes(size)}))
+
+    def test_id_0_finds_the_first_events_trailer_before_junk(self):
+        symbol = replace(FIRST, ids=(0,)).ksymbol().longer(u64(99, 99, 99))
+        self.assert_errors(File([symbol], (FIRST, SECOND)))
+
+
+if __name__ == "__main__":
+    unittest.main()
