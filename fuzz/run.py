@@ -58,6 +58,7 @@ class Fuzzer:
         self.space, self.corpora, self.options = space, corpora, options
         self.tally = Tally(KEPT_CLOCKS if options.keep else space.folder / "clocks.json")
         self.lock = Lock()
+        self.audit_lock = Lock()  # the comparison has one folder for its captures
         space.build("libfuzzer", options.targets)
         for kind in {"afl", "libfuzzer-bare"} & set(options.engine):
             space.build(kind, options.targets)
@@ -93,7 +94,9 @@ class Fuzzer:
                 if not self.is_quiet(target, engine, math.ceil(left * WALL_PER_CPU_SECOND)):
                     return False
         # At once, since a fix to the library restarts every clock.
-        return self.memory_replay.passes(target, self.corpora[target])
+        with self.audit_lock:
+            agrees = agrees_with_spec_reader(self.space, {target: self.corpora[target]})
+        return agrees and self.memory_replay.passes(target, self.corpora[target])
 
     def for_more_executions(self, target: str) -> bool:
         return self.is_quiet(target, "libfuzzer-bare", 3 * self.options.time)
