@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import unittest
 from dataclasses import replace
@@ -15,6 +16,7 @@ from builder.records import Record
 from recipes.dialects import KERNEL_SYMBOL, SIMPLEPERF, SPLIT, SPLIT_END
 from support import scratch
 
+PROGRAM = shlex.split(os.environ["PERFDATA"])
 WHOLE = Record(KERNEL_SYMBOL, [u32(4), b"text"]).stored("little")
 
 
@@ -27,7 +29,7 @@ class Corners(unittest.TestCase):
     def assert_errors(self, capture, *rules):
         path = scratch(self) / "perf.data"
         path.write_bytes(capture.build().content())
-        done = subprocess.run([os.environ["PERFDATA"], "check", "--json", path],
+        done = subprocess.run([*PROGRAM, "check", "--json", path],
                               capture_output=True, check=False)
         for answer in json.loads(done.stdout), spec_reader.read(path):
             self.assertEqual(answer["verdict"], "invalid" if rules else "valid", answer["findings"])
