@@ -109,6 +109,12 @@ static bool is_likely_time(uint64_t time, uint64_t known)
     return !time || !known || (time > known ? time - known : known - time) < LIKELY_PAUSE;
 }
 
+/* The damage may have begun in the last time before it, so the time before that counts too. */
+static bool follows_in_time(const struct pd_lookout *lookout, uint64_t time)
+{
+    return is_likely_time(time, lookout->time) || is_likely_time(time, lookout->earlier_time);
+}
+
 /* Records that end in a name fit almost any size, so data with many zeros holds pairs of them. */
 static unsigned evidence_of(const perfdata_record *record)
 {
@@ -118,7 +124,7 @@ static unsigned evidence_of(const perfdata_record *record)
 static bool starts_sound_records(struct pd_lookout *lookout, size_t ahead)
 {
     struct pd_sighting seen = pd_look_at(lookout, ahead);
-    if (seen.look != PD_LOOKS_SOUND || !is_likely_time(seen.record.time, lookout->time) ||
+    if (seen.look != PD_LOOKS_SOUND || !follows_in_time(lookout, seen.record.time) ||
         seen.record.payload_size > UINT16_MAX ||
         pd_may_lie_in_a_frame(lookout, ahead, &seen.record) ||
         (pd_is_carrier(seen.record.type) && seen.record.misc))

@@ -8,6 +8,7 @@ struct pd_lookout {
     const struct pd_reading *reading;
     struct pd_part part;
     uint64_t time;         /* of the last record that was trusted, or 0 */
+    uint64_t earlier_time; /* the one before that */
     uint64_t packed_until; /* before this position, samples are expected in carriers */
     uint64_t work;         /* spent on searching, which must stay in step with the input */
 };

@@ -145,7 +145,10 @@ static bool skip_repeat(struct recover *recover, perfdata_record record)
     struct pd_source *source = recover->lookout.part.source;
     pd_source_held(source, &record.bytes);
     if (!pd_is_repeat(&recover->repeats, &recover->lookout, &record)) {
-        recover->lookout.time = record.time ? record.time : recover->lookout.time;
+        if (record.time) {
+            recover->lookout.earlier_time = recover->lookout.time;
+            recover->lookout.time = record.time;
+        }
         if (record.type == PERFDATA_RECORD_SAMPLE) {
             recover->sample_end_zeros = zeros_at_end(&record) + 1;
             recover->lookout.packed_until = 0;

@@ -41,6 +41,15 @@ class AmongTheRecords(RescueTest):
             damaged = overwritten(capture, start, bytes(end - start + 5))
             self.assert_rescued(damaged, "DATA-ZEROS", samples[:50] + samples[111:])
 
+    def test_a_damaged_time_before_a_span_costs_no_record_after_it(self):
+        for capture, samples in self.each_form():
+            start, end = place(capture, "sample 51"), place(capture, "sample 62")
+            damaged = bytearray(overwritten(capture, start, bytes(end - start)))
+            time = place(capture, "sample 50") + 32
+            damaged[time:time + 8] = b"\x26" * 8
+            wrong = bytes(damaged[time - 32:start])
+            self.assert_rescued(bytes(damaged), "DATA-ZEROS", [*samples[:50], wrong, *samples[62:]])
+
     def test_check_gives_each_span_with_its_extent(self):
         capture = recording()
         content = bytearray(capture.build().content())
