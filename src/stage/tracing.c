@@ -71,7 +71,7 @@ static void follow_simpleperf(struct tracing *tracing, const perfdata_record *re
             gather_piece(tracing, body, size);
         return;
     }
-    if (record->type == PD_SIMPLEPERF_SPLIT_END && tracing->gathered.size >= 4)
+    if (record->type == PD_SIMPLEPERF_SPLIT_END)
         take_simpleperf_record(tracing, tracing->gathered.bytes, tracing->gathered.size,
                                &tracing->location);
     else if (holds_tracing_data(record->type))
