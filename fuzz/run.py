@@ -88,18 +88,22 @@ class Fuzzer:
         return all(self.is_quiet(target, engine, self.options.time)
                    for engine in self.options.engine)
 
+    def passes_audit(self, target: str) -> bool:
+        with self.audit_lock:
+            agrees = agrees_with_spec_reader(self.space, {target: self.corpora[target]})
+        return agrees and self.memory_replay.passes(target, self.corpora[target])
+
     def for_its_share(self, target: str) -> bool:
         for engine, share in ENGINES.items():
             while (left := share - self.tally.clocks[target].cpu_seconds.get(engine, 0)) > 0:
                 if not self.is_quiet(target, engine, math.ceil(left * WALL_PER_CPU_SECOND)):
                     return False
         # At once, since a fix to the library restarts every clock.
-        with self.audit_lock:
-            agrees = agrees_with_spec_reader(self.space, {target: self.corpora[target]})
-        return agrees and self.memory_replay.passes(target, self.corpora[target])
+        return self.passes_audit(target)
 
     def for_more_executions(self, target: str) -> bool:
-        return self.is_quiet(target, "libfuzzer-bare", 3 * self.options.time)
+        quiet = self.is_quiet(target, "libfuzzer-bare", 3 * self.options.time)
+        return quiet and self.passes_audit(target)
 
     def run(self) -> bool:
         options = self.options
@@ -132,7 +136,7 @@ def main() -> int:
             keep(corpora)
     if not (options.quick or options.audit):
         report_reach(space, corpora)
-    if options.audit or options.campaign:
+    if options.audit:
         passed = [agrees_with_spec_reader(space, corpora), initialises_all(space, corpora)]
         return 0 if all(passed) else 1
     return 0

@@ -1,6 +1,7 @@
 """What the tests of the corpus share."""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -8,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "corpus"
+PROGRAM = shlex.split(os.environ["PERFDATA"])
 HAS_ZSTD = os.environ.get("PERFDATA_ZSTD") != "no"
 # Generous, because the program may run under an emulator or a sanitizer.
 PERFDATA = ["--adapter", "perfdata", "--timeout", "600"] + ([] if HAS_ZSTD else ["--without-zstd"])

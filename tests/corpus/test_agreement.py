@@ -1,8 +1,6 @@
 """Corners of the specification, in which the library and the Python reader give its verdict."""
 
 import json
-import os
-import shlex
 import subprocess
 import unittest
 from dataclasses import replace
@@ -14,9 +12,8 @@ from builder.features import F
 from builder.fields import u32, u64
 from builder.records import Record
 from recipes.dialects import KERNEL_SYMBOL, SIMPLEPERF, SPLIT, SPLIT_END
-from support import scratch
+from support import PROGRAM, scratch
 
-PROGRAM = shlex.split(os.environ["PERFDATA"])
 WHOLE = Record(KERNEL_SYMBOL, [u32(4), b"text"]).stored("little")
 
 

@@ -1,8 +1,6 @@
 """perfdata passes the whole corpus at full depth."""
 
 import json
-import os
-import shlex
 import subprocess
 import unittest
 
@@ -12,9 +10,8 @@ from runner.asking import Reply
 from runner.entries import load
 from runner.readers import Job
 from runner.scoring import score
-from support import CORPUS, HAS_ZSTD, PERFDATA, script
+from support import CORPUS, HAS_ZSTD, PERFDATA, PROGRAM, script
 
-PROGRAM = shlex.split(os.environ["PERFDATA"])
 PLAIN = [entry for entry in load(CORPUS, not HAS_ZSTD) if "options" not in entry.expected]
 
 
