@@ -108,6 +108,14 @@ def _id_at(capture: Capture, stored: bytes, offset: int) -> int:
     return Cursor(stored, capture.order, offset).number(8)
 
 
+def _event_by_id(capture: Capture, event_id: int) -> Optional[Event]:
+    """The event that an id names without doubt."""
+    if event_id == 0:
+        return capture.events[0]
+    owners = capture.owners.get(event_id, [])
+    return owners[0] if len({owner.stored for owner in owners}) == 1 else None
+
+
 def _find_event(capture: Capture, record_type: int, stored: bytes) -> Event:
     events = capture.events
     if not events:
@@ -122,13 +130,10 @@ def _find_event(capture: Capture, record_type: int, stored: bytes) -> Event:
             raise Fault("RECORD-ID-AMBIGUOUS")
         return events[0]
     event_id = _id_at(capture, stored, place if record_type == SAMPLE else len(stored) - place)
-    if event_id == 0:
-        return events[0]
-    owners = capture.owners.get(event_id, [])
-    if len({owner.stored for owner in owners}) == 1:
-        return owners[0]
+    if event := _event_by_id(capture, event_id):
+        return event
     if record_type in (SAMPLE, READ) or trailers_differ:
-        raise Fault("RECORD-ID-AMBIGUOUS" if owners else "RECORD-ID-UNKNOWN")
+        raise Fault("RECORD-ID-AMBIGUOUS" if event_id in capture.owners else "RECORD-ID-UNKNOWN")
     return events[0]
 
 
@@ -148,9 +153,9 @@ def _without_junk(capture: Capture, record_type: int, stored: bytes) -> bytes:
     trailers = {event.trailer for event in capture.events}
     for event in sorted(capture.events, key=lambda event: -event.trailer_size):
         end, place = body_end + event.trailer_size, event.id_in_trailer
-        ids = [*event.ids, 0] if event.index == 0 else event.ids
         if end <= len(stored) and (
-                len(trailers) == 1 or place and _id_at(capture, stored, end - place) in ids):
+                len(trailers) == 1
+                or place and _event_by_id(capture, _id_at(capture, stored, end - place)) is event):
             return stored[:end]
     return stored
 

@@ -49,6 +49,16 @@ class Corners(unittest.TestCase):
         symbol = replace(FIRST, ids=(0,)).ksymbol().longer(u64(99, 99, 99))
         self.assert_errors(File([symbol], (FIRST, SECOND)))
 
+    def test_id_0_before_junk_is_not_that_of_another_event_that_lists_it(self):
+        second = replace(SECOND, ids=(0,))
+        self.assert_errors(File([second.ksymbol().longer(u64(99))], (FIRST, second)),
+                           "RECORD-ID-UNKNOWN")
+
+    def test_an_ambiguous_id_does_not_tell_where_junk_starts(self):
+        shared = FIRST.ids[0]
+        first, second = replace(FIRST, ids=(90, shared)), replace(SECOND, ids=(shared,))
+        self.assert_errors(File([first.ksymbol().longer(u64(shared))], (first, second)))
+
 
 if __name__ == "__main__":
     unittest.main()
