@@ -73,18 +73,23 @@ def copy_changed(source: str, copy: str) -> None:
         shutil.copy(source, copy)
 
 
+def replay_command(space: Workspace, target: str, inputs: list[Path]) -> list[str | Path]:
+    # A short run can end while the thread that keeps this limit starts, which looks like a leak.
+    return [space.program("libfuzzer", target), "-rss_limit_mb=0", *inputs]
+
+
 def harmless_seeds(space: Workspace, bug: Bug) -> Path:
     """Valid captures, less those on which the planted bug already shows."""
     shutil.rmtree(space.subfolder("corpus"))
     corpus = space.subfolder("corpus")
-    patterns = ["record--*little", "sample--*little", "frame--*", "inner--*", "rounds--*"]
+    patterns = ["record--*little", "sample--*", "frame--*", "inner--*", "rounds--*"]
     for pattern in patterns:
         for path in ROOT.glob(f"corpus/valid/{pattern}.data"):
             if path.is_file() and path.stat().st_size <= LARGEST_INPUT // 16:
                 shutil.copy(path, corpus)
     waiting = sorted(corpus.iterdir())
     while waiting:
-        ended = space.logged("seeds", [space.program("libfuzzer", bug.target), *waiting], QUICKLY)
+        ended = space.logged("seeds", replay_command(space, bug.target, waiting), QUICKLY)
         if not ended.status:
             break
         culprit = Path(re.findall(r"^Running: (.*)", ended.text, re.MULTILINE)[-1])
@@ -93,7 +98,7 @@ def harmless_seeds(space: Workspace, bug: Bug) -> Path:
     return corpus
 
 
-def hunt(space: Workspace, bug: Bug, runs: int) -> Run:
+def hunt(space: Workspace, bug: Bug, runs: int, seed: int) -> Run:
     path = space.source / "src" / bug.file
     text = path.read_text()
     if text.count(bug.sound) != 1:
@@ -102,7 +107,7 @@ def hunt(space: Workspace, bug: Bug, runs: int) -> Run:
     try:
         space.build("libfuzzer", [bug.target])
         corpus = harmless_seeds(space, bug)
-        run = libfuzzer(space, bug.target, [f"-runs={runs}", "-seed=1", corpus], QUICKLY)
+        run = libfuzzer(space, bug.target, [f"-runs={runs}", f"-seed={seed}", corpus], QUICKLY)
     finally:
         path.write_text(text)
     return run
@@ -110,7 +115,7 @@ def hunt(space: Workspace, bug: Bug, runs: int) -> Run:
 
 def fails_anyway(space: Workspace, target: str, findings: list[Path]) -> bool:
     space.build("libfuzzer", [target])
-    return space.logged("control", [space.program("libfuzzer", target), *findings]).status != 0
+    return space.logged("control", replay_command(space, target, findings)).status != 0
 
 
 def symptom(run: Run) -> str:
@@ -122,6 +127,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="BUG", help="default: all")
     parser.add_argument("--runs", type=int, default=500_000, help="executions to allow for each")
+    parser.add_argument("--seed", type=int, default=1, help="for libFuzzer")
     options = parser.parse_args()
     unknown = set(options.names) - {bug.name for bug in BUGS}
     if unknown:
@@ -133,7 +139,7 @@ def main() -> int:
     findings: dict[str, list[Path]] = {}
     for bug in BUGS:
         if bug.name in options.names or not options.names:
-            run = hunt(space, bug, options.runs)
+            run = hunt(space, bug, options.runs, options.seed)
             missed += not run.findings
             for finding in run.findings:
                 findings.setdefault(bug.target, []).append(finding)

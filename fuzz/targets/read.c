@@ -59,23 +59,25 @@ static void visit_section(perfdata_reader *reader, const perfdata_section *secti
     free(copy);
 }
 
-/* Every array must be readable, and no larger than its record allows. */
+/* An array must be readable, and no larger than its record allows. The bound is on the count, since
+ * a wrong count times the item's size can overflow to a likely size. */
+static void touch_array(const void *items, size_t count, size_t item_size,
+                        const perfdata_record *record)
+{
+    REQUIRE(count <= 3 * (size_t)record->size / item_size);
+    digest(0, items, count * item_size);
+}
+
 static void touch_sample(const perfdata_sample *sample, const perfdata_record *record)
 {
-    const struct span arrays[] = {
-        {(const uint8_t *)sample->callchain, sample->callchain_count * sizeof(uint64_t)},
-        {(const uint8_t *)sample->counters, sample->counter_count * sizeof(perfdata_counter)},
-        {(const uint8_t *)sample->branches, sample->branch_count * sizeof(perfdata_branch)},
-        {(const uint8_t *)sample->regs_user.values, sample->regs_user.count * sizeof(uint64_t)},
-        {(const uint8_t *)sample->regs_intr.values, sample->regs_intr.count * sizeof(uint64_t)},
-        {sample->raw, sample->raw_size},
-        {sample->stack, sample->stack_size},
-        {sample->aux, sample->aux_size},
-    };
-    for (size_t i = 0; i < PD_COUNT(arrays); i++) {
-        REQUIRE(arrays[i].size <= 3 * (size_t)record->size);
-        digest(0, arrays[i].bytes, arrays[i].size);
-    }
+    touch_array(sample->callchain, sample->callchain_count, sizeof(uint64_t), record);
+    touch_array(sample->counters, sample->counter_count, sizeof(perfdata_counter), record);
+    touch_array(sample->branches, sample->branch_count, sizeof(perfdata_branch), record);
+    touch_array(sample->regs_user.values, sample->regs_user.count, sizeof(uint64_t), record);
+    touch_array(sample->regs_intr.values, sample->regs_intr.count, sizeof(uint64_t), record);
+    touch_array(sample->raw, sample->raw_size, 1, record);
+    touch_array(sample->stack, sample->stack_size, 1, record);
+    touch_array(sample->aux, sample->aux_size, 1, record);
     REQUIRE(sample->stack_dyn_size <= sample->stack_size);
     if (record->type == PERFDATA_RECORD_SAMPLE)
         REQUIRE(record->time == (sample->time == UINT64_MAX ? 0 : sample->time));
