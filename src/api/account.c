@@ -139,4 +139,10 @@ void pd_account_for_input(const perfdata_reader *reader, struct pd_ledger *ledge
                 totals->frames_without_checksum
                     ? "damaged zstd data can decode to many wrong samples"
                     : "damage that lies inside one record cannot be seen");
+    /* Among frames that have checksums, damage to another record's type can make a sample. */
+    else if (totals->samples_without_checksum && totals->carriers &&
+             !totals->frames_without_checksum)
+        pd_note(ledger, PERFDATA_ASSUMED, NULL,
+                "that what has no checksum is as recorded: %" PRIu64 " sample%s outside the frames",
+                totals->samples_without_checksum, pd_plural(totals->samples_without_checksum));
 }

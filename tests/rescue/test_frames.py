@@ -4,7 +4,7 @@ import unittest
 from collections import Counter
 
 import trials
-from rescue import RescueTest, recording
+from rescue import CHAINS, RescueTest, recording
 from support import Parsed
 
 HEADERS_SIZE = 8 + 12  # a compressed record's, a frame's, and most of its first block's
@@ -39,6 +39,14 @@ class Frames(RescueTest):
                 content[start] = other_type
                 self.assertEqual(self.saved_from(content), self.subject.samples - Counter(touched))
                 self.assertRegex(self.report, "lost .*DATA-DAMAGED")
+
+    def test_a_sample_outside_the_frames_is_kept_as_assumed(self):
+        packed = self.rewrite("compress", self.save(recording(count=40)), "--pipe").read_bytes()
+        recorded = self.saved_from(packed)
+        self.assertNotIn("checksum", self.report)
+        stray = CHAINS.sample(41).stored("little")
+        self.assertEqual(self.saved_from(packed + stray), recorded + Counter([stray]))
+        self.assertRegex(self.report, "assumed .*1 sample outside the frames")
 
     def test_frames_past_the_announced_end_are_kept(self):
         content = bytearray(self.subject.content)
