@@ -188,12 +188,17 @@ static void add_simpleperf_id(void *user, const perfdata_field *field)
     const perfdata_location *location = &references->record->location;
     if (strcmp(field->name, "attr_index") == 0)
         references->attr_index = field->value;
-    if (strcmp(field->name, "id") == 0 && references->attr_index < catalog->event_count &&
-        !pd_id_find(&catalog->ids, field->value) && !catalog->allocator.report->failed &&
-        pd_catalog_admits(catalog, 0, 1, location)) {
-        pd_catalog_add_id(catalog, field->value, (size_t)references->attr_index, location);
+    if (strcmp(field->name, "id") != 0 || references->attr_index >= catalog->event_count ||
+        catalog->allocator.report->failed)
+        return;
+    const struct pd_id_slot *slot = pd_id_find(&catalog->ids, field->value);
+    bool is_new = !slot;
+    if ((slot && slot->event == references->attr_index) ||
+        !pd_catalog_admits(catalog, 0, 1, location))
+        return;
+    pd_catalog_add_id(catalog, field->value, (size_t)references->attr_index, location);
+    if (is_new)
         pd_needs_for_added_id(catalog, references->checker->report, location);
-    }
 }
 
 static void take_event_type(void *user, const perfdata_field *field)

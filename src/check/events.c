@@ -103,6 +103,17 @@ static void compare_with_first(struct pd_catalog *catalog, const struct pd_event
         catalog->first_mismatch = event->public.index;
 }
 
+/* By the stored bytes, which may go on past the fields that we know. */
+static bool has_same_attr(const struct pd_catalog *catalog, const struct pd_event *one,
+                          const struct pd_event *other)
+{
+    const uint8_t *attr = one->public.attr_bytes;
+    const uint8_t *other_attr = other->public.attr_bytes;
+    size_t size = pd_attr_stated_size(attr, catalog->context.big_endian);
+    return size == pd_attr_stated_size(other_attr, catalog->context.big_endian) &&
+           memcmp(attr, other_attr, size) == 0;
+}
+
 bool pd_catalog_add_id(struct pd_catalog *catalog, uint64_t id, size_t event,
                        const perfdata_location *location)
 {
@@ -121,9 +132,8 @@ bool pd_catalog_add_id(struct pd_catalog *catalog, uint64_t id, size_t event,
     pd_report(catalog->allocator.report, PD_ATTR_ID_DUPLICATE, location,
               "event %zu lists id %" PRIu64 ", which event %" PRIu32 " already has", event, id,
               slot->event);
-    if (memcmp(&catalog->events[event]->attr, &catalog->events[slot->event]->attr,
-               sizeof(perfdata_attr)) != 0)
-        slot->ambiguous = true;
+    slot->ambiguous |=
+        !has_same_attr(catalog, catalog->events[event], catalog->events[slot->event]);
     return true;
 }
 

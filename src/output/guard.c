@@ -119,6 +119,8 @@ bool pd_guard_event(struct pd_guard *guard, const uint8_t *attr, const uint8_t *
                     size_t ids_size)
 {
     struct pd_catalog *catalog = &guard->catalog;
+    if (guard->has_added_ids)
+        return refuse_as_late(guard, "event");
     struct pd_catalog before = *catalog;
     pd_catalog_add_event(catalog, attr, ids, ids_size, &nowhere);
     if (!approve(guard) ||
@@ -310,6 +312,8 @@ static void remember(struct pd_guard *guard, const perfdata_record *record)
         return;
     }
     guard->has_doubtful_ids |= hides_doubtful_id(guard, record);
+    guard->has_added_ids |=
+        record->type == PD_SIMPLEPERF_EVENT_ID && guard->catalog.context.dialect == PD_SIMPLEPERF;
     guard->depends_on_dialect |= record->type >= PD_SIMPLEPERF_FIRST_TYPE ||
                                  record->type == PERFDATA_RECORD_HEADER_TRACING_DATA;
     if ((record->type == PD_RECORD_ID_INDEX || record->type == PD_RECORD_EVENT_UPDATE) &&

@@ -20,6 +20,7 @@ struct pd_guard {
     /* A file's header applies to all its records, so it may grow only in ways that leave those
      * already written their meaning. */
     bool has_kernel_records, depends_on_dialect;
+    bool has_added_ids;    /* by simpleperf's EVENT_ID, perhaps to an event that is still to come */
     bool has_doubtful_ids; /* with one more event, some id might name another event, or none */
 
     /* For a strict writer or a target, it must not make them break any rule. */

@@ -289,17 +289,17 @@ static bool take_record(struct pd_output *output, const perfdata_record *record,
 }
 
 /* A run needs no second check if the writer knows the ids and layouts that the reader did, and
- * refuses only errors. A run of a pipe may have been found before a later event changed the meaning
- * of ids. */
+ * refuses only errors. A run may have been found before the meaning of its ids changed, by a pipe's
+ * later event or by simpleperf's EVENT_ID. */
 static bool trusts_runs(const struct pd_output *output)
 {
     const perfdata_writer *writer = output->writer;
     const struct pd_catalog *input = output->input;
     const struct pd_catalog *written = &writer->guard.catalog;
     bool has_groups = input->features[PD_FEATURE_GROUP_DESC] != NULL;
+    bool ids_can_change = input->context.pipe || input->context.dialect == PD_SIMPLEPERF;
     return !writer->report.strict && !writer->report.targets &&
-           (!input->context.pipe || input->event_count == 1) &&
-           written->ids.count == input->ids.count &&
+           (!ids_can_change || input->event_count == 1) && written->ids.count == input->ids.count &&
            written->context.dialect == input->context.dialect &&
            has_groups == pd_has_feature(writer, PD_FEATURE_GROUP_DESC);
 }

@@ -11,7 +11,7 @@ from builder.events import FIRST, RUN, SECOND
 from builder.features import F
 from builder.fields import u32, u64
 from builder.records import Record
-from recipes.dialects import KERNEL_SYMBOL, SIMPLEPERF, SPLIT, SPLIT_END
+from recipes.dialects import EVENT_ID, KERNEL_SYMBOL, SIMPLEPERF, SPLIT, SPLIT_END
 from support import PROGRAM, scratch
 
 WHOLE = Record(KERNEL_SYMBOL, [u32(4), b"text"]).stored("little")
@@ -58,6 +58,20 @@ class Corners(unittest.TestCase):
         shared = FIRST.ids[0]
         first, second = replace(FIRST, ids=(90, shared)), replace(SECOND, ids=(shared,))
         self.assert_errors(File([first.ksymbol().longer(u64(shared))], (first, second)))
+
+    def test_an_id_that_event_id_gives_to_another_event_is_ambiguous_from_then_on(self):
+        def capture(*records):
+            return File(records, (FIRST, SECOND), features=SIMPLEPERF)
+
+        again, moved = (Record(EVENT_ID, u64(1, index, FIRST.ids[0])) for index in (0, 1))
+        self.assert_errors(capture(again, *FIRST.samples(1, 2)))
+        self.assert_errors(capture(*FIRST.samples(1, 2), moved))
+        self.assert_errors(capture(moved, *FIRST.samples(1, 2)), "RECORD-ID-AMBIGUOUS")
+
+    def test_attrs_that_differ_only_in_an_unknown_tail_make_an_id_ambiguous(self):
+        first, second = (replace(FIRST, size=256, at={248: u64(tail)}) for tail in (0, 1))
+        self.assert_errors(File(first.samples(1), (first, first)))
+        self.assert_errors(File(first.samples(1), (first, second)), "RECORD-ID-AMBIGUOUS")
 
 
 if __name__ == "__main__":
