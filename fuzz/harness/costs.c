@@ -16,7 +16,8 @@ enum {
     OUTPUT_PER_BYTE = 8,
     FIXED_PULLS = 256,
     PULLS_PER_BYTE = 4,
-    TIMES_DECODED = 3,
+    CRLF_READINGS = 2, /* as it is, and with its line feeds restored */
+    TIMES_DECODED = 1 + CRLF_READINGS,
     TIMES_FED = 8
 };
 
@@ -105,7 +106,7 @@ void close_reader(perfdata_reader *reader)
     REQUIRE(perfdata_close(reader) == PERFDATA_OK);
 
     job.files += summary.files;
-    job.decoders += decoders;
+    job.decoders += decoders + (spent.may_try_crlf ? CRLF_READINGS : 0);
     job.input += summary.input_bytes;
     job.unpacked += spent.may_try_crlf ? options.max_unpacked : summary.unpacked_bytes;
     job.counted += (intptr_t)(summary.peak_memory + sizeof *reader);
