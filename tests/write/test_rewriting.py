@@ -10,9 +10,10 @@ from builder.events import BASIC, EVENT, FIRST, RUN, SAMPLE_ID_ALL, SECOND, Even
 from builder.containers import Directory, File, Pipe
 from builder.features import NONE, F, tracing_content
 from builder.fields import pack, strings, text, u32, u64
-from builder.records import ROUND, Record, Type, auxtrace, build_id, tracing_data
+from builder.records import ROUND, Record, Type, auxtrace, build_id, feature_record, tracing_data
 from builder.streams import Packed
 from builder.zstd import Frame, Raw
+from recipes.dialects import EVENT_ID
 from support import CORPUS, Parsed, RewriteTest, needs_zstd, run
 
 ORDERS = ("little", "big")
@@ -72,6 +73,14 @@ class Containers(RewriteTest):
     def test_a_late_event_that_would_confuse_earlier_samples_is_refused(self):
         items = [*EVENT.samples(1, 2), SECOND.header_record()]
         self.assert_refused(2, "pipe", "decompress", self.save(Pipe(items)))
+
+    def test_a_late_event_to_which_event_id_has_given_an_id_is_refused(self):
+        meta_info = feature_record(129, b"key\0val\0")  # which makes the pipe simpleperf's
+        given = Record(EVENT_ID, u64(1, 1, FIRST.ids[0]))
+        items = [meta_info, given, SECOND.header_record(), FIRST.sample()]
+        source = self.save(Pipe(items, [FIRST]))
+        self.assert_valid(source)
+        self.assert_refused(2, "pipe", "decompress", source)
 
     def test_a_directory_is_merged_in_time_order_with_rounds(self):
         samples = mixed_samples(3000)
