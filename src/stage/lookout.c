@@ -148,6 +148,36 @@ static bool starts_sound_records(struct pd_lookout *lookout, size_t ahead)
     return true;
 }
 
+static bool is_worth_a_look(struct pd_lookout *lookout, const perfdata_record *record)
+{
+    return record->size >= PD_RECORD_HEADER_SIZE &&
+           has_header(&lookout->reading->catalog->context, record) &&
+           pd_may_search(lookout, 32 + record->size / 8);
+}
+
+size_t pd_find_hidden_sample(struct pd_lookout *lookout, size_t ahead)
+{
+    const struct pd_context *context = &lookout->reading->catalog->context;
+    const perfdata_record outer = pd_look_at(lookout, ahead).record;
+    if (!pd_may_search(lookout, outer.size / 8))
+        return 0;
+    size_t end = ahead + outer.size;
+    const uint8_t *bytes;
+    size_t held = pd_source_peek(lookout->part.source, end + PD_RECORD_HEADER_SIZE, &bytes);
+    for (size_t at = ahead + 1; at < end && at + PD_RECORD_HEADER_SIZE <= held; at++) {
+        if (pd_load32(bytes + at, context->big_endian) != PERFDATA_RECORD_SAMPLE)
+            continue;
+        perfdata_record inner;
+        pd_record_at(&inner, bytes + at, context);
+        if (is_worth_a_look(lookout, &inner) && starts_sound_records(lookout, at) &&
+            (outer.type != PERFDATA_RECORD_SAMPLE ||
+             pd_look_at(lookout, at).record.time > outer.time))
+            return at;
+        held = pd_source_peek(lookout->part.source, end + PD_RECORD_HEADER_SIZE, &bytes);
+    }
+    return 0;
+}
+
 size_t pd_find_resumption(struct pd_lookout *lookout, size_t from, size_t to, bool frames_only)
 {
     const struct pd_context *context = &lookout->reading->catalog->context;
@@ -168,10 +198,9 @@ size_t pd_find_resumption(struct pd_lookout *lookout, size_t from, size_t to, bo
 
         perfdata_record record;
         pd_record_at(&record, bytes + at, context);
-        if (frames_only || record.size < PD_RECORD_HEADER_SIZE || !has_header(context, &record) ||
-            !pd_may_search(lookout, 32 + record.size / 8))
+        if (frames_only || !is_worth_a_look(lookout, &record))
             continue;
-        if (starts_sound_records(lookout, at))
+        if (starts_sound_records(lookout, at) && !pd_find_hidden_sample(lookout, at))
             return at;
         held = pd_source_peek(source, to + FRAME_START_SIZE, &bytes);
     }

@@ -45,9 +45,15 @@ static inline bool pd_may_lie_in_a_frame(const struct pd_lookout *lookout, size_
 bool pd_can_trust(struct pd_lookout *lookout, const struct pd_sighting *here,
                   struct pd_sighting *next);
 
+/* Where true samples start inside the sound record that lies so far ahead, or 0. Samples of one
+ * size repeat their bytes at that distance, so a false header in one can start a whole row. Such a
+ * row is of other types by chance, or of older samples, which a ring buffer has left in the unused
+ * part of stack copies. */
+size_t pd_find_hidden_sample(struct pd_lookout *lookout, size_t ahead);
+
 /* The first place from `from` up to `to` bytes ahead where reading can resume; `to` if there is
  * none. That is a carrier that starts a frame, or, unless `frames_only`, enough sound records in a
- * row whose times are likely, or the start of another capture. */
+ * row whose times are likely and whose first hides no sample, or the start of another capture. */
 size_t pd_find_resumption(struct pd_lookout *lookout, size_t from, size_t to, bool frames_only);
 
 /* Whether the search may do so much more work. If so, that work is counted. */

@@ -139,7 +139,8 @@ static bool cut_carrier(struct recover *recover, perfdata_record record, struct 
     return true;
 }
 
-/* Pass over the trusted record at the position if it is a copy. */
+/* Pass over the trusted record at the position if it is a copy, but not over true records that
+ * start inside it. */
 static bool skip_repeat(struct recover *recover, perfdata_record record)
 {
     struct pd_source *source = recover->lookout.part.source;
@@ -157,12 +158,16 @@ static bool skip_repeat(struct recover *recover, perfdata_record record)
         }
         return false;
     }
+    size_t hidden =
+        record.type == PERFDATA_RECORD_SAMPLE ? pd_find_hidden_sample(&recover->lookout, 0) : 0;
+    size_t size = hidden ? pd_find_resumption(&recover->lookout, 1, hidden, false) : record.size;
+    recover->repeats.after_damage |= hidden != 0;
     const perfdata_location *location = PD_AT(source, source->position);
     pd_report(pd_stage_report(&recover->stage), PD_DATA_REPEATED, location,
               "a record is an exact copy of an earlier one");
     pd_add_span(recover->stage.reading->damage, PD_DATA_REPEATED, location->file, location->offset,
-                location->offset + record.size);
-    source->position += record.size;
+                location->offset + size);
+    source->position += size;
     return true;
 }
 

@@ -1,7 +1,7 @@
 rescue_env = write_env
 rescue_env.prepend('PYTHONPATH', meson.project_source_root() / 'tests/write')
 
-rescue_suites = {'causes': ['rescue']}
+rescue_suites = {'causes': ['rescue'], 'stack_copies': ['rescue']}
 if zstd_dep.found()
   rescue_suites += {'frames': ['rescue', 'zstd'], 'recordings': ['rescue', 'zstd', 'live', 'heavy', 'long']}
 endif
