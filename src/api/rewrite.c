@@ -141,10 +141,9 @@ static void account(struct pd_rewrite *rewrite)
         changes_replay |= may_change_replay(rewrite, rewrite->readers[i]);
     }
     if (changes_replay)
-        pd_note(
-            &rewrite->ledger, PERFDATA_ASSUMED, NULL,
-            "that it does not matter from which sample on a name or mapping without a time counts: "
-            "in perf, that depends on the container and the rounds");
+        pd_note(&rewrite->ledger, PERFDATA_ASSUMED, NULL,
+                "that it does not matter when a sample, name or mapping without a time counts: "
+                "in perf, that depends on the container and the rounds");
     pd_explain_lost_features(rewrite->reader, rewrite->goal.sibling, &rewrite->ledger);
 }
 

@@ -20,7 +20,7 @@ enum pd_flow {
 struct pd_totals {
     uint64_t records, samples;
     struct pd_losses losses;
-    uint64_t late_untimed; /* names and mappings without a time, after a record with one */
+    uint64_t late_untimed; /* items that replay needs, without a time but after one with a time */
     uint64_t input_size;   /* of the files other than the first that have been opened */
     uint64_t input_read;
 

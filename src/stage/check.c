@@ -92,9 +92,10 @@ static void count(struct check *check, const struct pd_item *item)
     totals->samples += pd_item_samples(item);
     if (pd_item_time(item))
         check->has_met_a_time = true;
-    else if (check->has_met_a_time && item->kind == PD_ITEM_RECORD)
+    else if (check->has_met_a_time)
         totals->late_untimed +=
-            pd_describes_a_task(item->record.type) || item->record.type == PD_RECORD_KSYMBOL;
+            pd_item_samples(item) || pd_is_record_of(item, PD_RECORD_KSYMBOL) ||
+            (item->kind == PD_ITEM_RECORD && pd_describes_a_task(item->record.type));
 }
 
 static enum pd_flow next_unchecked(struct check *check, struct pd_item *item)

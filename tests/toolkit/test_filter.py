@@ -109,6 +109,14 @@ class Selecting(ToolTest):
             self.rewrite("filter", self.save(File(records)), "--pid", "100")
             self.assertEqual("mapping without a time" in self.report, is_said, self.report)
 
+    def test_the_report_says_the_same_of_a_sample_without_a_time(self):
+        untimed, timed = EVENT.sample(time=u64(0)), EVENT.sample(1)
+        for records, is_said in (([EVENT.comm(), ROUND, ROUND, untimed, timed], True),
+                                 ([EVENT.comm(), ROUND, ROUND, timed, untimed, timed], True),
+                                 ([untimed, EVENT.comm(), timed], False)):
+            self.rewrite("filter", self.save(File(records)), "--pid", "100")
+            self.assertEqual("without a time" in self.report, is_said, self.report)
+
 
 class Dropping(ToolTest):
     def test_each_field_goes_as_if_it_had_never_been_recorded(self):
