@@ -3,12 +3,13 @@
 import json
 from dataclasses import replace
 
-from builder.containers import File
+from builder.containers import File, Pipe
 from builder.events import BASIC, Event, S
-from builder.fields import u64
+from builder.fields import ORDERS, u64
 from support import Parsed, RewriteTest, run
 
 CHAINS = Event(BASIC | S.IDENTIFIER | S.CALLCHAIN)
+FORMS = [(container, order) for container in (File, Pipe) for order in ORDERS]
 
 
 def recording(container=File, count=300, first=1, event=CHAINS, **options):
@@ -20,6 +21,15 @@ def recording(container=File, count=300, first=1, event=CHAINS, **options):
 
 def stored_samples(capture):
     return [each.stored for each in capture.build().deliveries if each.type == 9]
+
+
+def place(capture, name):
+    return capture.build().locate(name).offset
+
+
+def overwritten(capture, start, filling):
+    content = capture.build().content()
+    return content[:start] + filling + content[start + len(filling):]
 
 
 class RescueTest(RewriteTest):

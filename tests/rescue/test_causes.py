@@ -12,20 +12,10 @@ from builder.features import NONE, F, event_desc
 from builder.fields import ORDERS, fixed, pack, string, u64
 from builder.records import Type, build_id
 from builder.streams import Packed
-from rescue import CHAINS, RescueTest, recording, stored_samples
+from rescue import CHAINS, FORMS, RescueTest, overwritten, place, recording, stored_samples
 from support import Parsed, needs_zstd, run
 
-FORMS = [(container, order) for container in (File, Pipe) for order in ORDERS]
 OUTPUT = b"one more step is done\n" * 400
-
-
-def place(capture, name):
-    return capture.build().locate(name).offset
-
-
-def overwritten(capture, start, filling):
-    content = capture.build().content()
-    return content[:start] + filling + content[start + len(filling):]
 
 
 class AmongTheRecords(RescueTest):
