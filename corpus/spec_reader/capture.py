@@ -43,7 +43,7 @@ class Capture:
     limits: Limits
     order: Order = "little"
     is_pipe: bool = False
-    dialect: str = "perf"  # or one of the two that change how records are read
+    dialect: str = "perf"  # also for linux-tracepoints, which is read alike
     has_lost_attrs: bool = False
     events: list[Event] = field(default_factory=list)
     owners: dict[int, list[Event]] = field(default_factory=dict)  # the events that list an id

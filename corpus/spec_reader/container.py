@@ -8,7 +8,7 @@ from . import damage
 from .capture import Capture, verdict_of
 from .cursor import Cursor, Fault
 from .events import attr_size, read_event, read_ids
-from .features import DIR_FORMAT, HOSTNAME, LAST_FEATURE, add_feature, recognise_dialect
+from .features import DIR_FORMAT, HOSTNAME, LAST_FEATURE, add_feature, dialect_of
 from .records import SAMPLE
 from .stream import Stream
 
@@ -94,6 +94,7 @@ class _File:
             raise Fault("ATTR-TABLE")
         if size and len(first) == 8 and step == attr_size(first, self._capture.order):
             # ATTR-ENTRY-SIZE: the producer forgot the ids, and perhaps in the section's size too.
+            self._capture.dialect = "gramine-akaros"
             step += 16
             if size % step and not size % self._entry_size:
                 size = size // self._entry_size * step
@@ -149,6 +150,7 @@ class _File:
 
     def read(self) -> None:
         capture = self._capture
+        capture.dialect = dialect_of(capture.feature_bits) or "perf"
         try:
             self._read_events()
         except Fault as fault:
@@ -157,7 +159,6 @@ class _File:
             capture.has_lost_attrs = True
         is_cut_earlier = self._is_cut(self._records) and self._records.offset < self._attrs.offset
         capture.errors += ["ATTR-CUT"] * (capture.has_lost_attrs and not is_cut_earlier)
-        recognise_dialect(capture)
         is_unfinished = self._is_unfinished()
         if not is_unfinished and not self._is_cut(self._records):
             self._read_features()

@@ -155,15 +155,12 @@ FEATURES: dict[int, tuple[str, Layout]] = {
 }
 
 
-def recognise_dialect(capture: Capture) -> None:
-    bits = capture.feature_bits
-    program = (capture.features.get(CMDLINE, {}).get("argv") or [""])[0].rpartition("/")[2]
+def dialect_of(bits: set[int]) -> Optional[str]:
+    """The dialect that these features show, if any."""
+    if bits & set(range(192, 199)):
+        return "hiperf"
     is_bare = {ARCH, CMDLINE} <= bits and not bits & {HOSTNAME, VERSION, NRCPUS, EVENT_DESC}
-    if (bits & set(range(128, 135)) or is_bare and not capture.is_pipe
-            or program.startswith("simpleperf")):
-        capture.dialect = "simpleperf"
-    elif bits & set(range(192, 199)):
-        capture.dialect = "hiperf"
+    return "simpleperf" if bits & set(range(128, 135)) or is_bare else None
 
 
 def add_feature(capture: Capture, bit: int, content: bytes) -> None:
@@ -172,6 +169,11 @@ def add_feature(capture: Capture, bit: int, content: bytes) -> None:
         fields = FEATURES[bit][1](Cursor(content, capture.order, 0, "FEATURE"), capture)
         capture.features.setdefault(bit, fields)
     capture.feature_bits.add(bit)
-    recognise_dialect(capture)
+    if capture.is_pipe:
+        capture.dialect = dialect_of({bit}) or capture.dialect
+    if bit == CMDLINE:
+        program = (capture.features.get(CMDLINE, {}).get("argv") or [""])[0]
+        if program.rpartition("/")[2].startswith("simpleperf"):
+            capture.dialect = "simpleperf"
     for index, entry in enumerate(capture.features.get(EVENT_DESC, {}).get("events", [])):
         capture.name_event(index, entry["name"])

@@ -6,15 +6,18 @@ import unittest
 from dataclasses import replace
 
 import spec_reader
-from builder.containers import File
-from builder.events import FIRST, RUN, SECOND
-from builder.features import F
-from builder.fields import u32, u64
-from builder.records import Record
+from builder.containers import File, Pipe
+from builder.events import EVENT, FIRST, RUN, SECOND
+from builder.features import NONE, F
+from builder.fields import string, strings, u32, u64
+from builder.records import Record, feature_record
 from recipes.dialects import EVENT_ID, KERNEL_SYMBOL, SIMPLEPERF, SPLIT, SPLIT_END
 from support import PROGRAM, scratch
 
 WHOLE = Record(KERNEL_SYMBOL, [u32(4), b"text"]).stored("little")
+# Only simpleperf takes misc for a part of the size, so only it refuses one and reads the other.
+PROBE = Record(40000, b"", 1, 8)
+LONG_PROBE = Record(40000, b"\xff\0" * 32768, 1, 8)
 
 
 def split(*pieces):
@@ -24,13 +27,19 @@ def split(*pieces):
 
 class Corners(unittest.TestCase):
     def assert_errors(self, capture, *rules):
+        """Returns the library's answer."""
         path = scratch(self) / "perf.data"
         path.write_bytes(capture.build().content())
         done = subprocess.run([*PROGRAM, "check", "--json", path],
                               capture_output=True, check=False)
-        for answer in json.loads(done.stdout), spec_reader.read(path):
+        ours = json.loads(done.stdout)
+        for answer in ours, spec_reader.read(path):
             self.assertEqual(answer["verdict"], "invalid" if rules else "valid", answer["findings"])
             self.assertLessEqual({*rules}, {finding["rule"] for finding in answer["findings"]})
+        return ours
+
+    def assert_dialect(self, capture, dialect):
+        self.assertEqual(self.assert_errors(capture)["dialect"], dialect)
 
     def test_a_split_record_can_be_cut_within_its_header(self):
         for cut in range(9):
@@ -72,6 +81,29 @@ class Corners(unittest.TestCase):
         first, second = (replace(FIRST, size=256, at={248: u64(tail)}) for tail in (0, 1))
         self.assert_errors(File(first.samples(1), (first, first)))
         self.assert_errors(File(first.samples(1), (first, second)), "RECORD-ID-AMBIGUOUS")
+
+    def test_of_two_dialects_signs_the_higher_row_decides(self):
+        bare = {**NONE, F.ARCH: string("aarch64"), F.CMDLINE: string("hiperf record")}
+        self.assert_dialect(File([PROBE], features={**bare, 192: b"1"}), "hiperf")
+        self.assert_dialect(File([PROBE], features={**bare, 130: b"1", 192: b"1"}), "hiperf")
+        for bit in 130, 192:
+            capture = File([PROBE], features={F.CMDLINE: strings("tool"), bit: b"1"})
+            self.assert_dialect(replace(capture, entry_size=EVENT.size), "gramine-akaros")
+
+    def test_the_programs_name_outranks_the_rows(self):
+        named = File([LONG_PROBE], features=SIMPLEPERF, entry_size=EVENT.size)
+        self.assert_dialect(named, "simpleperf")
+
+    def test_in_a_pipe_the_latest_sign_decides(self):
+        def pipe(*records):
+            return Pipe(records, features=NONE, end_mark=None)
+
+        simpleperf, hiperf, other = (feature_record(bit, b"1") for bit in (130, 192, 250))
+        named = feature_record(F.CMDLINE, SIMPLEPERF[F.CMDLINE])
+        self.assert_dialect(pipe(simpleperf, hiperf, other, PROBE), "hiperf")
+        self.assert_dialect(pipe(hiperf, simpleperf, other, LONG_PROBE), "simpleperf")
+        self.assert_dialect(pipe(named, hiperf, other, PROBE), "hiperf")
+        self.assert_dialect(pipe(simpleperf, hiperf, simpleperf, PROBE), "hiperf")
 
 
 if __name__ == "__main__":
