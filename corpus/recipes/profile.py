@@ -101,6 +101,9 @@ def wild_times() -> Iterator[Case]:
                 File([*RUN[:3], odd(EVENT.sample(time=wild)), *RUN[3:5], *later]))
     yield Valid("ROUND-ORDER--wild-first", "The first record has the time of day, and is to blame.",
                 File([odd(EVENT.comm(time=wild)), *RUN[1:5], *later]))
+    falling = [odd(EVENT.sample(time=wild)), EVENT.sample(time=u64(1_699_999_999 * 10**9))]
+    yield Valid("ROUND-ORDER--wild-first-sample", "It is a sample, and the next is a second older.",
+                File([*falling, *later]))
     yield Valid("ROUND-ORDER--wild-early", "One sample is far behind all others, and is to blame.",
                 File([EVENT.comm(time=wild), EVENT.sample(time=wild), ROUND, ROUND,
                       odd(EVENT.sample(5))]))

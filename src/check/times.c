@@ -27,13 +27,11 @@ bool pd_times_take_run(struct pd_times *times, const struct pd_catalog *catalog,
 {
     if (!run->time_at)
         return true;
-    if (is_late(times, catalog, run->oldest) ||
-        is_far_after(run->latest, times->latest ? times->latest : run->oldest))
+    /* A run does not show which of its samples is a leap, and the first time of all is one. */
+    if (!times->latest || is_far_after(run->latest, times->latest) ||
+        is_late(times, catalog, run->oldest))
         return false;
-    if (!times->latest)
-        times->leap = (struct pd_leap){0, run->oldest, run->location, run->count > 1};
-    else
-        times->leap.samples_followed |= run->latest >= times->leap.to;
+    times->leap.samples_followed |= run->latest >= times->leap.to;
     widen(times, run->oldest, run->latest, run->lateness);
     return true;
 }
