@@ -75,5 +75,8 @@ def header_records() -> Iterator[Case]:
                   Pipe([bad(EVENT.sample())], events=[]))
     yield Invalid("RECORD-NO-EVENT--file", "A COMM in a file that has no attr.",
                   File([RUN[-1], bad(EVENT.comm())], events=[]))
+    yield Invalid("RECORD-NO-EVENT--compressed", "The attr comes after a compressed sample.",
+                  Pipe([Packed([bad(EVENT.sample())]), EVENT.header_record()], [],
+                       {**NONE, F.COMPRESSED: None}, end_mark=None), also=["ZSTD-FEATURE-MISSING"])
     yield Valid("RECORD-NO-EVENT--ok-attr-just-before", "The attr comes just before the sample.",
                 Pipe([EVENT.header_record(), EVENT.sample()], events=[]))

@@ -43,8 +43,7 @@ static struct pd_stage *first_chain(perfdata_reader *reader)
     struct pd_reading *reading = &reader->reading;
     struct pd_part part = reader->container.records;
     if (part.is_pipe && (reader->options.flags & PERFDATA_READ_SALVAGE) && !part.source->file)
-        reader->late_header =
-            pd_find_late_header(part.source, &reader->catalog.context, &reader->report);
+        reader->late_header = pd_find_late_header(reading, part);
     if (reader->late_header) {
         pd_report(&reader->report, PD_RECORD_NO_EVENT, NULL, "the first attr is at %#" PRIx64,
                   reader->late_header);

@@ -3,12 +3,10 @@
 #ifndef PERFDATA_INPUT_LATE_HEADER_H
 #define PERFDATA_INPUT_LATE_HEADER_H
 
-#include "frame/records.h"
-#include "input/source.h"
+#include "input/input.h"
 
-/* The source stands at a pipe's header, and is left anywhere. Returns where such a tail starts, or
- * 0. To look, it may take all of the pipe in. */
-uint64_t pd_find_late_header(struct pd_source *source, const struct pd_context *context,
-                             struct pd_report *report);
+/* The pipe's source stands at its header, and is left anywhere. Returns where such a tail starts,
+ * or 0. To look, it may take all of the pipe in. */
+uint64_t pd_find_late_header(const struct pd_reading *reading, struct pd_part pipe);
 
 #endif

@@ -71,6 +71,8 @@ static const struct job jobs[] = {
     {"decompress a stream", rewrite_job, REAL "zstd-pipe.data", .needs_zstd = true},
     {"decompress a directory", rewrite_job, REAL "zstd-threads.data", .needs_zstd = true},
     {"repair zstd", rewrite_job, "frames.data", .read_flags = SALVAGE, .needs_zstd = true},
+    {"put attrs first", rewrite_job, CORPUS "/invalid/RECORD-NO-EVENT--compressed.data",
+     .read_flags = SALVAGE, .needs_zstd = true},
 };
 
 /* Remove what a job left in the output folder, which must be the output or nothing. Returns its

@@ -24,6 +24,10 @@ def stored(records, order="little"):
     return [record.stored(order) for record in records]
 
 
+def bare_pipe(*items):
+    return Pipe(items, [], {**NONE, F.COMPRESSED: None}, end_mark=None)
+
+
 def raw_sample(number, content):
     return RAW.sample(number, raw=[u32(len(content)), content])
 
@@ -334,8 +338,7 @@ class Repair(RewriteTest):
 
     def test_attrs_that_come_last_in_a_pipe_are_put_first(self):
         samples = EVENT.samples(1, 2, 3)
-        source = self.save(Pipe([*samples, EVENT.header_record(), EVENT.comm()], [], NONE,
-                                end_mark=None))
+        source = self.save(bare_pipe(*samples, EVENT.header_record(), EVENT.comm()))
         self.assert_refused(1, "--tail-synthesize", "decompress", source)
         saved = self.rewrite("repair", source)
         self.assertEqual([record[2] for record in Parsed(saved.read_bytes()).records],
@@ -344,6 +347,29 @@ class Repair(RewriteTest):
         piped = self.fresh()
         run("repair", "-", "-o", piped, input=source.read_bytes())
         self.assertEqual(piped.read_bytes(), saved.read_bytes())
+
+    def assert_repair_keeps_order(self, head, records):
+        for tail in [], [EVENT.comm(), *EVENT.samples(1, 2)]:
+            saved = self.parse("repair", self.save(bare_pipe(head, EVENT.header_record(), *tail)))
+            self.assertNotIn("are now first", self.report)
+            kept = [record[2] for record in saved.records if record[2] != ROUND.stored("little")]
+            self.assertEqual(kept, stored([*records, *tail]))
+
+    @needs_zstd
+    def test_attrs_are_not_late_after_compressed_records_that_need_none(self):
+        self.assert_repair_keeps_order(Record(Type.COMPRESSED), [])
+        init = [Record(Type.FINISHED_INIT)]
+        self.assert_repair_keeps_order(Packed(init), init)
+
+    def test_attrs_are_not_late_after_a_kernel_record_of_unknown_type(self):
+        self.assert_repair_keeps_order(Record(50), [Record(50)])
+
+    @needs_zstd
+    def test_attrs_are_late_after_a_compressed_sample_wherever_it_stands(self):
+        records = [Record(Type.FINISHED_INIT), *EVENT.samples(1)]
+        pipe = bare_pipe(Packed(records), EVENT.header_record())
+        self.assertEqual(self.parse("repair", self.save(pipe)).tally().samples, 1)
+        self.assertIn("are now first", self.report)
 
     def test_the_report_says_how_large_a_hole_is_and_what_is_uncertain(self):
         self.rewrite("repair", self.save(File([*RUN, bytes(80), *EVENT.samples(7, 8)])))
