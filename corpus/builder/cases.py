@@ -124,7 +124,8 @@ class Case:
         seen = [finding for finding in findings if finding["rule"] in BEFORE_RECORDS
                 or (finding["rule"] in BEFORE_DECODING and "unpacked_offset" not in finding
                     and finding.get("offset", first.offset) == first.offset)]
-        verdict = "invalid" if seen and self.verdict == "invalid" else "unsupported"
+        sees_fault = any(finding["rule"] not in self.also for finding in seen)
+        verdict = "invalid" if sees_fault and self.verdict == "invalid" else "unsupported"
         if not any(finding["rule"] in NO_PAYLOAD for finding in seen):
             seen.append(_given({"rule": "ZSTD-DISABLED", **asdict(first)}))
         return {"verdict": verdict, "findings": seen,

@@ -20,6 +20,8 @@ REPAIRED_SAMPLES = {
     "SECTION-OVERLAP--header-ids": IN_RUN,
     "SECTION-OVERLAP--ids-data": IN_RUN,
     "SECTION-RANGE--ids-wrap": IN_RUN,
+    # A repair puts the attr before the sample.
+    "RECORD-NO-EVENT--compressed": 1,
     # A repair distrusts all that a bad frame held, and goes on at the next frame.
     "ZSTD-CHECKSUM--one-bit": IN_RUN,
     "ZSTD-SPLICED--two-streams": IN_RUN + len(PACKED_SAMPLES),
