@@ -226,6 +226,16 @@ static bool compare_entry(struct described *described, const uint8_t *attr, cons
     return true;
 }
 
+/* ATTR-ENTRY-SIZE: such entries are sound, though they are not attr_size apart. */
+static bool attr_size_omits_ids(struct pd_source *source, const struct pd_header *header,
+                                bool big_endian)
+{
+    uint8_t first[8];
+    return header->attr_size >= PD_ATTR_MIN_SIZE && header->attrs.size >= sizeof first &&
+           read_range(source, (struct pd_range){header->attrs.offset, sizeof first}, first) &&
+           pd_attr_stated_size(first, big_endian) == header->attr_size;
+}
+
 static void mend_attrs(struct pd_source *source, struct pd_catalog *catalog,
                        struct pd_header *header, struct pd_mends *mends)
 {
@@ -236,6 +246,7 @@ static void mend_attrs(struct pd_source *source, struct pd_catalog *catalog,
                              PD_RANGE_SIZE};
     uint8_t entry[PD_RANGE_SIZE];
     if (!pd_header_has(header, PERFDATA_FEATURE_EVENT_DESC) || mends->table_is_lost ||
+        attr_size_omits_ids(source, header, catalog->context.big_endian) ||
         !read_range(source, place, entry))
         return;
 
@@ -243,9 +254,10 @@ static void mend_attrs(struct pd_source *source, struct pd_catalog *catalog,
         pd_mended_range(mends, pd_load_range(entry, catalog->context.big_endian));
     struct described described = {
         .each = compare_entry, .source = source, .catalog = catalog, .header = header};
+    /* An empty section is sound at any offset. */
     bool has_entries = header->attr_size >= PD_ATTR_MIN_SIZE &&
                        header->attrs.size % header->attr_size == 0 &&
-                       in_file(source, header->attrs);
+                       (!header->attrs.size || in_file(source, header->attrs));
     if (!visit_events(&described, range))
         return;
     /* With another number of events, the feature is no copy of these entries. */

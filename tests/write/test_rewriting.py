@@ -7,8 +7,8 @@ import unittest
 from dataclasses import replace
 
 from builder.events import BASIC, EVENT, FIRST, RUN, SAMPLE_ID_ALL, SECOND, Event, S
-from builder.containers import Directory, File, Pipe
-from builder.features import NONE, F, tracing_content
+from builder.containers import Claim, Directory, File, Pipe
+from builder.features import NONE, F, event_desc, tracing_content
 from builder.fields import pack, strings, text, u32, u64
 from builder.records import ROUND, Record, Type, auxtrace, build_id, feature_record, tracing_data
 from builder.streams import Packed
@@ -347,6 +347,20 @@ class Repair(RewriteTest):
         piped = self.fresh()
         run("repair", "-", "-o", piped, input=source.read_bytes())
         self.assertEqual(piped.read_bytes(), saved.read_bytes())
+
+    def test_an_empty_attrs_section_is_not_destroyed_wherever_it_lies(self):
+        for offset in 104, 2**20:
+            empty = File([], [], {F.EVENT_DESC: event_desc(EVENT)},
+                         claims={"attrs": Claim(offset=offset)}, entry_size=128)
+            self.rewrite("repair", self.save(empty))
+            self.assertNotIn("as EVENT_DESC describes", self.report)
+
+    def test_entries_whose_size_omits_the_ids_are_not_destroyed(self):
+        capture = File(FIRST.run(), (FIRST, SECOND), {F.EVENT_DESC: event_desc(FIRST, SECOND)},
+                       entry_size=FIRST.size)
+        for claims in {}, {"attrs": Claim(size=2 * FIRST.size)}:
+            self.rewrite("repair", self.save(replace(capture, claims=claims)))
+            self.assertNotIn("as EVENT_DESC describes", self.report)
 
     def assert_repair_keeps_order(self, head, records):
         for tail in [], [EVENT.comm(), *EVENT.samples(1, 2)]:
