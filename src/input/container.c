@@ -154,10 +154,8 @@ static bool count_entries(struct opening *job)
 {
     const struct pd_header *header = &job->header;
     uint64_t size = header->attrs.size;
-    uint8_t first[8];
     job->entry_size = header->attr_size;
-    if (size >= sizeof first && pd_source_copy(job->source, header->attrs.offset, first, 8) &&
-        pd_attr_stated_size(first, job->catalog->context.big_endian) == header->attr_size) {
+    if (pd_attr_size_omits_ids(job->source, header, job->catalog->context.big_endian)) {
         job->catalog->context.dialect = PD_GRAMINE_AKAROS;
         job->entry_size += PD_RANGE_SIZE;
         if (size % job->entry_size && header->attr_size && size % header->attr_size == 0)

@@ -226,12 +226,11 @@ static bool compare_entry(struct described *described, const uint8_t *attr, cons
     return true;
 }
 
-/* ATTR-ENTRY-SIZE: such entries are sound, though they are not attr_size apart. */
-static bool attr_size_omits_ids(struct pd_source *source, const struct pd_header *header,
-                                bool big_endian)
+bool pd_attr_size_omits_ids(struct pd_source *source, const struct pd_header *header,
+                            bool big_endian)
 {
     uint8_t first[8];
-    return header->attr_size >= PD_ATTR_MIN_SIZE && header->attrs.size >= sizeof first &&
+    return header->attrs.size >= sizeof first &&
            read_range(source, (struct pd_range){header->attrs.offset, sizeof first}, first) &&
            pd_attr_stated_size(first, big_endian) == header->attr_size;
 }
@@ -246,7 +245,8 @@ static void mend_attrs(struct pd_source *source, struct pd_catalog *catalog,
                              PD_RANGE_SIZE};
     uint8_t entry[PD_RANGE_SIZE];
     if (!pd_header_has(header, PERFDATA_FEATURE_EVENT_DESC) || mends->table_is_lost ||
-        attr_size_omits_ids(source, header, catalog->context.big_endian) ||
+        (header->attr_size >= PD_ATTR_MIN_SIZE &&
+         pd_attr_size_omits_ids(source, header, catalog->context.big_endian)) ||
         !read_range(source, place, entry))
         return;
 

@@ -16,6 +16,10 @@ struct pd_mends {
  */
 bool pd_attrs_overwrite_data(const struct pd_header *header);
 
+/* ATTR-ENTRY-SIZE: such entries are sound, though they are not attr_size apart. */
+bool pd_attr_size_omits_ids(struct pd_source *source, const struct pd_header *header,
+                            bool big_endian);
+
 /* Correct the header, with a finding for each change. It leaves a sound one as it is. */
 struct pd_mends pd_mend_header(struct pd_source *source, struct pd_catalog *catalog,
                                struct pd_header *header);
