@@ -90,15 +90,15 @@ void close_reader(perfdata_reader *reader)
 {
     const perfdata_summary summary = *perfdata_summary_of(reader);
     const perfdata_read_options options = reader->options;
-    uint64_t volume = summary.input_bytes + summary.unpacked_bytes;
+    uint64_t previewed = reader->reading.totals.previewed;
+    uint64_t volume = summary.input_bytes + summary.unpacked_bytes + previewed;
     /* Each lane of each file has a decoder, and may be several frames ahead. */
     uint64_t decoders = summary.files * (options.threads > 1 ? 16 * options.threads : 1);
     uint64_t window =
         options.max_window < options.max_memory ? options.max_window : options.max_memory;
-    bool previews = spent.may_preview && options.flags & PERFDATA_READ_SALVAGE;
     /* simpleperf also compresses its AUX traces. */
     bool has_zstd = summary.compressed_records || strcmp(summary.dialect, "simpleperf") == 0 ||
-                    spent.may_try_crlf || previews;
+                    spent.may_try_crlf || previewed;
     uint64_t for_decoders = has_zstd ? decoders * (window + DECODER_MEMORY) : 0;
     REQUIRE_AT_MOST(summary.peak_memory, options.max_memory);
     REQUIRE_AT_MOST(summary.peak_memory, FIXED_MEMORY * decoders + for_decoders + job.for_writer +
@@ -107,10 +107,10 @@ void close_reader(perfdata_reader *reader)
     REQUIRE(perfdata_close(reader) == PERFDATA_OK);
 
     job.files += summary.files;
-    job.decoders += decoders + (spent.may_try_crlf ? CRLF_READINGS : 0) + previews;
+    job.decoders += decoders + (spent.may_try_crlf ? CRLF_READINGS : 0) + (previewed > 0);
     job.input += summary.input_bytes;
     job.unpacked += spent.may_try_crlf ? options.max_unpacked : summary.unpacked_bytes;
-    job.unpacked += previews ? options.max_unpacked : 0;
+    job.unpacked += previewed;
     job.counted += (intptr_t)(summary.peak_memory + sizeof *reader);
     if (--job.open_handles == 0)
         check_job();

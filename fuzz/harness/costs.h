@@ -14,7 +14,6 @@ extern struct spent {
     atomic_size_t decoded; /* bytes that libzstd gave */
     size_t offered, fed;   /* bytes that callbacks had, and gave */
     bool may_try_crlf;     /* opening then unpacks the capture, which no summary counts */
-    bool may_preview;      /* nor does one count what a salvage unpacks to find a late header */
 } spent;
 
 void note_heap(int64_t change);

@@ -1,8 +1,6 @@
 #define _GNU_SOURCE /* memfd_create, memmem */
 #include "harness/feed.h"
 
-#include "format/header.h"
-
 #include <limits.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -29,23 +27,6 @@ static bool may_try_crlf(struct span capture)
            memmem(capture.bytes, capture.size, "\x28\xb5\x2f\xfd", 4);
 }
 
-/* Whether it has a pipe whose first record is neither an attr nor a feature. */
-static bool may_preview(struct span capture)
-{
-    static const char headers[][PD_PIPE_HEADER_SIZE + 1] = {"PERFILE2\x10",
-                                                            "2ELIFREP\0\0\0\0\0\0\0\x10"};
-    for (size_t big_endian = 0; big_endian < 2 && capture.size > 4; big_endian++) {
-        const uint8_t *header =
-            memmem(capture.bytes, capture.size - 4, headers[big_endian], PD_PIPE_HEADER_SIZE);
-        if (!header)
-            continue;
-        uint32_t type = pd_load32(header + PD_PIPE_HEADER_SIZE, big_endian);
-        if (type != PERFDATA_RECORD_HEADER_ATTR && type != PERFDATA_RECORD_HEADER_FEATURE)
-            return true;
-    }
-    return false;
-}
-
 struct input begin_run(const uint8_t *bytes, size_t size)
 {
     static const enum feed feeds[] = {FROM_MEMORY, AS_A_PIPE, AS_A_FILE, FROM_MEMORY};
@@ -53,7 +34,6 @@ struct input begin_run(const uint8_t *bytes, size_t size)
     run.feed = feeds[input.knobs.seed[3] % PD_COUNT(feeds)];
     run.longest_piece = (size_t)1 << (7U - input.knobs.seed[2] % 8U);
     spent.may_try_crlf = may_try_crlf(input.capture);
-    spent.may_preview = may_preview(input.capture);
     run.random = seed_of(&input.knobs);
     return input;
 }
@@ -97,7 +77,6 @@ perfdata_reader *open_fed(enum feed feed, struct span capture, const perfdata_re
     expect_reader();
     spent.offered += capture.size;
     spent.may_try_crlf |= may_try_crlf(capture); /* a target may have made this capture */
-    spent.may_preview |= may_preview(capture);
     perfdata_status status =
         feed == FROM_MEMORY ? perfdata_open_memory(capture.bytes, capture.size, options, &reader)
                             : perfdata_open_io(&io, options, &reader);

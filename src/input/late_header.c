@@ -1,29 +1,34 @@
 #include "input/late_header.h"
 
 #include "format/header.h"
-#include "frame/records.h"
 
-static bool peek_record(struct pd_source *source, const struct pd_context *context,
-                        perfdata_record *record)
+/* A reading ahead of the real one, to which it leaves the findings. */
+struct preview {
+    struct pd_reading reading;
+    struct pd_report unheard;
+    struct pd_part pipe;
+};
+
+static bool is_attr(const struct pd_item *item)
 {
-    const uint8_t *bytes;
-    size_t held = pd_source_peek(source, PD_RECORD_HEADER_SIZE, &bytes);
-    enum pd_framing framing = pd_frame_record(bytes, held, context, record);
-    return (framing == PD_FRAMED || framing == PD_FRAMING_NEEDS_BODY) &&
-           !pd_payload_length_size(context, record->type);
+    return item->kind == PD_ITEM_RECORD && item->record.type == PERFDATA_RECORD_HEADER_ATTR;
 }
 
 /* A tail that holds compressed records cannot be read before the rest of their stream. */
-static uint64_t find_tail(struct pd_source *source, const struct pd_context *context)
+static uint64_t find_tail(struct preview *preview)
 {
+    struct pd_stage *stored = pd_stored_stage(&preview->reading, preview->pipe, false);
     uint64_t first_attr = 0;
-    for (perfdata_record record; peek_record(source, context, &record);
-         source->position += record.size) {
-        if (record.type == PERFDATA_RECORD_HEADER_ATTR && !first_attr)
-            first_attr = source->position;
-        if (first_attr && pd_is_carrier(record.type))
-            return 0;
+    struct pd_item item;
+    while (pd_pull(stored, &item) == PD_ITEM && item.kind != PD_ITEM_GAP) {
+        if (!first_attr && is_attr(&item))
+            first_attr = preview->pipe.source->position - item.record.size;
+        if (first_attr && item.kind == PD_ITEM_CARRIER) {
+            first_attr = 0;
+            break;
+        }
     }
+    pd_stage_close(stored);
     return first_attr;
 }
 
@@ -34,41 +39,45 @@ static bool needs_attr(const struct pd_item *item)
            (item->kind == PD_ITEM_RECORD && pd_kernel_layout(item->record.type));
 }
 
-/* Only unpacking shows what a carrier holds. The findings are left to the real reading. */
-static bool head_needs_attr(const struct pd_reading *reading, struct pd_part head)
+/* Only unpacking shows what a carrier holds. */
+static bool head_needs_attr(struct preview *preview)
 {
-    struct pd_report unheard;
-    pd_report_like(&unheard, reading->allocator.report);
-    struct pd_reading preview = *reading;
-    preview.allocator.report = &unheard;
-    preview.damage = NULL;
-
-    struct pd_stage *chain = pd_stored_stage(&preview, head, false);
-    chain = chain ? pd_unpack_stage(&preview, chain, NULL) : NULL;
+    struct pd_stage *chain = pd_stored_stage(&preview->reading, preview->pipe, false);
+    chain = chain ? pd_unpack_stage(&preview->reading, chain, NULL) : NULL;
     struct pd_item item;
-    enum pd_flow flow;
-    do
-        flow = pd_pull(chain, &item);
-    while (flow == PD_ITEM && !needs_attr(&item));
+    bool needs = false;
+    while (!needs && pd_pull(chain, &item) == PD_ITEM && !is_attr(&item))
+        needs = needs_attr(&item);
     pd_stage_close(chain);
-    pd_report_merge_failures(reading->allocator.report, &unheard);
-    return flow != PD_END && !unheard.failed;
+    return needs;
 }
 
-uint64_t pd_find_late_header(const struct pd_reading *reading, struct pd_part pipe)
+static bool starts_as_usual(struct pd_source *source, bool big_endian)
 {
-    const struct pd_context *context = &reading->catalog->context;
-    struct pd_source *source = pipe.source;
     const uint8_t *bytes;
     const size_t enough = PD_PIPE_HEADER_SIZE + PD_RECORD_HEADER_SIZE;
-    if (source->position || pd_source_peek(source, enough, &bytes) < enough)
+    if (pd_source_peek(source, enough, &bytes) < enough)
+        return true;
+    uint32_t type = pd_load32(bytes + PD_PIPE_HEADER_SIZE, big_endian);
+    return type == PERFDATA_RECORD_HEADER_ATTR || type == PERFDATA_RECORD_HEADER_FEATURE;
+}
+
+uint64_t pd_find_late_header(struct pd_reading *reading, struct pd_part pipe)
+{
+    struct pd_report *report = reading->allocator.report;
+    if (pipe.source->position ||
+        starts_as_usual(pipe.source, reading->catalog->context.big_endian) ||
+        (!pipe.source->seekable && !pd_source_spool(pipe.source, report)))
         return 0;
-    uint32_t type = pd_load32(bytes + PD_PIPE_HEADER_SIZE, context->big_endian);
-    if (type == PERFDATA_RECORD_HEADER_ATTR || type == PERFDATA_RECORD_HEADER_FEATURE ||
-        (!source->seekable && !pd_source_spool(source, reading->allocator.report)))
-        return 0;
-    source->position = PD_PIPE_HEADER_SIZE;
-    struct pd_part head = pipe;
-    head.end = find_tail(source, context);
-    return head.end && head_needs_attr(reading, head) ? head.end : 0;
+
+    struct preview preview = {.reading = *reading, .pipe = pipe};
+    pd_report_like(&preview.unheard, report);
+    preview.reading.allocator.report = &preview.unheard;
+    preview.reading.damage = NULL;
+    uint64_t tail = find_tail(&preview);
+    reading->totals.previewed = pipe.source->position;
+    bool is_late = tail && head_needs_attr(&preview);
+    reading->totals.previewed += preview.reading.totals.unpacked;
+    pd_report_merge_failures(report, &preview.unheard);
+    return is_late && !preview.unheard.failed ? tail : 0;
 }

@@ -7,6 +7,6 @@
 
 /* The pipe's source stands at its header, and is left anywhere. Returns where such a tail starts,
  * or 0. To look, it may take all of the pipe in. */
-uint64_t pd_find_late_header(const struct pd_reading *reading, struct pd_part pipe);
+uint64_t pd_find_late_header(struct pd_reading *reading, struct pd_part pipe);
 
 #endif

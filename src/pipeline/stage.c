@@ -48,6 +48,7 @@ void pd_totals_add(struct pd_totals *totals, const struct pd_totals *more)
     totals->late_untimed += more->late_untimed;
     totals->input_size += more->input_size;
     totals->input_read += more->input_read;
+    totals->previewed += more->previewed;
 
     totals->carriers += more->carriers;
     totals->frames += more->frames;

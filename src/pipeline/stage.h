@@ -23,6 +23,7 @@ struct pd_totals {
     uint64_t late_untimed; /* items that replay needs, without a time but after one with a time */
     uint64_t input_size;   /* of the files other than the first that have been opened */
     uint64_t input_read;
+    uint64_t previewed; /* bytes that the search for a late header has read and unpacked */
 
     uint64_t carriers, frames, packed, unpacked;
     uint64_t frames_without_checksum, frames_cut_before_checksum;

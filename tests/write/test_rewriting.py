@@ -348,6 +348,19 @@ class Repair(RewriteTest):
         run("repair", "-", "-o", piped, input=source.read_bytes())
         self.assertEqual(piped.read_bytes(), saved.read_bytes())
 
+    def test_attrs_are_not_late_after_text_that_reads_as_a_record(self):
+        line = b" " * (0x2020 - 1) + b"\n"  # its "size" leads to the attr
+        source = self.save(bare_pipe(line, EVENT.header_record(), *EVENT.samples(1, 2)))
+        self.assertEqual(self.parse("repair", source).tally().samples, 2)
+        self.assertNotIn("are now first", self.report)
+
+    def test_attrs_that_come_last_are_found_past_text_and_payloads(self):
+        for first in auxtrace(24), b"The workload says hello.\n":
+            source = self.save(bare_pipe(first, *EVENT.samples(1, 2), EVENT.header_record()))
+            saved = self.parse("repair", source)
+            self.assertEqual(saved.tally().samples, 2)
+            self.assertIn("are now first", self.report)
+
     def test_an_empty_attrs_section_is_not_destroyed_wherever_it_lies(self):
         for offset in 104, 2**20:
             empty = File([], [], {F.EVENT_DESC: event_desc(EVENT)},
