@@ -115,6 +115,15 @@ static bool found_hidden_damage(const perfdata_reader *salvager, const struct ou
            (salvager->container.events_are_copies && has_finding(input, "FEATURE-EVENTS"));
 }
 
+static void require_no_error(perfdata_reader *reader, const struct outcome *input)
+{
+    if (*perfdata_error(reader))
+        fprintf(stderr, "in a valid input: %s\n", perfdata_error(reader));
+    const perfdata_summary *summary = perfdata_summary_of(reader);
+    REQUIRE(summary->verdict == PERFDATA_OK);
+    REQUIRE(summary->records == input->summary.records);
+}
+
 struct buffer check_rewrite(perfdata_reader *reader, const struct outcome *input,
                             const struct knobs *knobs, perfdata_rewrite_options how)
 {
@@ -134,6 +143,8 @@ struct buffer check_rewrite(perfdata_reader *reader, const struct outcome *input
     bool valid = input->summary.verdict == PERFDATA_OK &&
                  !(how.flags & PERFDATA_REWRITE_REPAIR && may_hide_damage(input)) &&
                  !found_hidden_damage(reader, input);
+    if (valid && status == PERFDATA_OK)
+        require_no_error(reader, input);
     perfdata_container container = input->summary.container;
     bool has_room = options.flags & PERFDATA_WRITE_PIPE
                         ? container == PERFDATA_PIPE
