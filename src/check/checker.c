@@ -211,43 +211,28 @@ static void take_event_type(void *user, const perfdata_field *field)
                                    (size_t)field->value);
 }
 
-static bool has_split_header(const struct pd_checker *checker)
-{
-    return checker->split_size >= PD_RECORD_HEADER_SIZE;
-}
-
-static uint32_t stated_split_size(const struct pd_checker *checker)
-{
-    perfdata_record whole;
-    pd_record_at(&whole, checker->split_header, &checker->catalog->context);
-    return whole.size;
-}
-
 static void end_split(struct pd_checker *checker, const char *how)
 {
     checker->in_split = false;
-    if (has_split_header(checker))
+    if (pd_split_has_header(&checker->split))
         pd_report(checker->report, PD_DIALECT_SPLIT, &checker->split_location,
                   "a split record of %" PRIu32 " bytes %s after %" PRIu64,
-                  stated_split_size(checker), how, checker->split_size);
+                  pd_split_stated_size(&checker->split, &checker->catalog->context), how,
+                  checker->split.size);
     else
         pd_report(checker->report, PD_DIALECT_SPLIT, &checker->split_location,
                   "a split record %s after %" PRIu64 " bytes, within its header", how,
-                  checker->split_size);
+                  checker->split.size);
 }
 
 static void add_piece(struct pd_checker *checker, const perfdata_record *record)
 {
-    size_t piece = record->size - PD_RECORD_HEADER_SIZE;
     if (!checker->in_split) {
         checker->in_split = true;
-        checker->split_size = 0;
+        checker->split.size = 0;
         checker->split_location = record->location;
     }
-    if (!has_split_header(checker))
-        memcpy(checker->split_header + checker->split_size, record->bytes + PD_RECORD_HEADER_SIZE,
-               pd_at_most(piece, PD_RECORD_HEADER_SIZE - checker->split_size));
-    checker->split_size += piece;
+    pd_split_add(&checker->split, record);
 }
 
 static bool follow_split(struct pd_checker *checker, const perfdata_record *record)
@@ -260,7 +245,7 @@ static bool follow_split(struct pd_checker *checker, const perfdata_record *reco
         return false;
     } else if (record->type == PD_SIMPLEPERF_SPLIT_END) {
         checker->in_split = false;
-        if (!has_split_header(checker) || checker->split_size != stated_split_size(checker)) {
+        if (!pd_split_adds_up(&checker->split, &checker->catalog->context)) {
             checker->split_location = record->location;
             end_split(checker, "ends");
             return false;

@@ -5,6 +5,7 @@
 #include "check/header.h"
 #include "check/times.h"
 #include "frame/records.h"
+#include "frame/split.h"
 
 /* Set the first three members and leave the rest zero. */
 struct pd_checker {
@@ -16,8 +17,7 @@ struct pd_checker {
 
     /* A record that simpleperf has split. */
     bool in_split;
-    uint64_t split_size;
-    uint8_t split_header[PD_RECORD_HEADER_SIZE]; /* which can itself be cut into pieces */
+    struct pd_split split;
     perfdata_location split_location;
 };
 

@@ -1,6 +1,8 @@
 /* A record must not be written before all that belongs to it is known to be there. */
 #include "stage/stages.h"
 
+#include "frame/split.h"
+
 struct whole {
     struct pd_stage stage;
     struct pd_ledger *ledger;
@@ -13,7 +15,8 @@ struct whole {
         RELEASING
     } step;
     uint32_t type;    /* of the first record held */
-    uint64_t missing; /* bytes of the payload, or of the record that was split */
+    uint64_t missing; /* bytes of the payload */
+    struct pd_split split;
 };
 
 static void drop_held(struct whole *whole)
@@ -40,15 +43,16 @@ static bool continues(struct whole *whole, const struct pd_item *item)
         whole->step = whole->missing ? IN_PAYLOAD : RELEASING;
         return true;
     }
-    if (is_piece(whole, item, PD_SIMPLEPERF_SPLIT_END) && !whole->missing) {
+    const struct pd_context *context = pd_stage_context(&whole->stage);
+    struct pd_split *split = &whole->split;
+    if (is_piece(whole, item, PD_SIMPLEPERF_SPLIT_END) && pd_split_adds_up(split, context)) {
         whole->step = RELEASING;
         return true;
     }
-    if (!is_piece(whole, item, PD_SIMPLEPERF_SPLIT) ||
-        item->record.size - PD_RECORD_HEADER_SIZE > whole->missing)
+    if (!is_piece(whole, item, PD_SIMPLEPERF_SPLIT))
         return false;
-    whole->missing -= item->record.size - PD_RECORD_HEADER_SIZE;
-    return true;
+    pd_split_add(split, &item->record);
+    return !pd_split_has_header(split) || split->size <= pd_split_stated_size(split, context);
 }
 
 /* Whether the item starts something that has to be held. */
@@ -59,12 +63,9 @@ static bool starts(struct whole *whole, const struct pd_item *item)
         whole->step = IN_PAYLOAD;
         whole->missing = record->payload_size;
     } else if (is_piece(whole, item, PD_SIMPLEPERF_SPLIT)) {
-        size_t size = record->size - PD_RECORD_HEADER_SIZE;
-        perfdata_record split = {0};
-        pd_frame_record(record->bytes + PD_RECORD_HEADER_SIZE, size,
-                        pd_stage_context(&whole->stage), &split);
         whole->step = IN_SPLIT;
-        whole->missing = split.size >= size && split.size ? split.size - size : UINT64_MAX;
+        whole->split.size = 0;
+        pd_split_add(&whole->split, record);
     } else {
         return false;
     }

@@ -13,7 +13,7 @@ from builder.fields import pack, strings, text, u32, u64
 from builder.records import ROUND, Record, Type, auxtrace, build_id, feature_record, tracing_data
 from builder.streams import Packed
 from builder.zstd import Frame, Raw
-from recipes.dialects import EVENT_ID
+from recipes.dialects import EVENT_ID, KERNEL_SYMBOL, SIMPLEPERF, SPLIT, SPLIT_END
 from support import CORPUS, Parsed, RewriteTest, needs_zstd, run
 
 ORDERS = ("little", "big")
@@ -335,6 +335,13 @@ class Repair(RewriteTest):
         for path in paths:
             expected = json.loads(path.with_suffix(".expect.json").read_text())
             self.assertEqual(self.parse("repair", path).tally().samples, expected["samples"])
+
+    def test_a_split_record_is_kept_wherever_it_is_cut(self):
+        whole = Record(KERNEL_SYMBOL, [u32(4), b"abc\n"]).stored("little")
+        for cut in 0, 8, len(whole):
+            items = [Record(SPLIT, whole[:cut]), Record(SPLIT, whole[cut:]), Record(SPLIT_END)]
+            saved = self.parse("repair", self.save(File(items, features=SIMPLEPERF)))
+            self.assertEqual([record[2] for record in saved.records], stored(items))
 
     def test_attrs_that_come_last_in_a_pipe_are_put_first(self):
         samples = EVENT.samples(1, 2, 3)
