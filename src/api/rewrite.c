@@ -103,7 +103,8 @@ static bool copy_items(struct pd_rewrite *rewrite)
     struct pd_stage *chain = rewrite->assemble(rewrite);
     struct pd_item item;
     bool taken = true;
-    while (taken && pd_pull(chain, &item) == PD_ITEM &&
+    /* A stage refuses through the writer's report, and a later one may then give what it held. */
+    while (taken && pd_pull(chain, &item) == PD_ITEM && !rewrite->writer->report.failed &&
            (rewrite->goal.repair || report->verdict == PERFDATA_OK))
         taken = pd_output_take(&rewrite->output, &item);
     /* Damage to the input may be why the writer refused, and is then the better answer. */

@@ -10,7 +10,7 @@ from dataclasses import replace
 import readers
 import recordings
 from builder.containers import File, Pipe
-from builder.events import BASIC, EVENT, FLAGS, RUN, Event, S
+from builder.events import BASIC, EVENT, FIRST, FLAGS, RUN, SECOND, Event, S
 from builder.features import NONE, F
 from builder.fields import ORDERS, pack, string, strings, text, u32, u64
 from builder.records import Type, build_id, event_update, tracing_data
@@ -117,6 +117,12 @@ class Sibling(Killed):
                 (2, "no features", self.save(File(features=NONE))),
                 (3, "no features", self.source), (6, "No such file", self.fresh())):
             self.assert_refused(status, words, "repair", self.source, "--features-from", sibling)
+
+    def test_a_refusal_holds_though_build_ids_were_waiting(self):
+        source = self.save(Pipe([build_id(text("/a", 60)), SECOND.header_record(),
+                                 *FIRST.samples(1, 2)], [FIRST]))
+        sibling = self.save(File([], [FIRST, replace(SECOND, config=2)], self.lent))
+        self.assert_refused(2, "event 1 differs", "repair", source, "--features-from", sibling)
 
     def test_the_output_does_not_replace_the_sibling(self):
         before = self.pipe.read_bytes()
