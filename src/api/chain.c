@@ -45,8 +45,8 @@ static struct pd_stage *first_chain(perfdata_reader *reader)
     if (part.is_pipe && (reader->options.flags & PERFDATA_READ_SALVAGE) && !part.source->file)
         reader->late_header = pd_find_late_header(reading, part);
     if (reader->late_header) {
-        pd_report(&reader->report, PD_RECORD_NO_EVENT, NULL, "the first attr is at %#" PRIx64,
-                  reader->late_header);
+        pd_report(&reader->report, PD_RECORD_NO_EVENT, PD_AT(part.source, part.start),
+                  "the first attr is at %#" PRIx64, reader->late_header);
         part.start = reader->late_header;
     }
 

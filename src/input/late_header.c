@@ -39,6 +39,13 @@ static bool needs_attr(const struct pd_item *item)
            (item->kind == PD_ITEM_RECORD && pd_kernel_layout(item->record.type));
 }
 
+/* A feature may change how the records after it are framed. */
+static bool ends_head(const struct pd_item *item)
+{
+    return is_attr(item) ||
+           (item->kind == PD_ITEM_RECORD && item->record.type == PERFDATA_RECORD_HEADER_FEATURE);
+}
+
 /* Only unpacking shows what a carrier holds. */
 static bool head_needs_attr(struct preview *preview)
 {
@@ -46,7 +53,7 @@ static bool head_needs_attr(struct preview *preview)
     chain = chain ? pd_unpack_stage(&preview->reading, chain, NULL) : NULL;
     struct pd_item item;
     bool needs = false;
-    while (!needs && pd_pull(chain, &item) == PD_ITEM && !is_attr(&item))
+    while (!needs && pd_pull(chain, &item) == PD_ITEM && !ends_head(&item))
         needs = needs_attr(&item);
     pd_stage_close(chain);
     return needs;
