@@ -114,6 +114,9 @@ void read_all(perfdata_reader *reader, struct outcome *outcome)
     for (size_t i = 0; (event = perfdata_event_at(reader, i)); i++)
         if (event->attr->flags & PERFDATA_ATTR_WRITE_BACKWARD)
             records.late = 0; /* its rounds promise nothing */
+    const perfdata_section *section;
+    for (size_t i = 0; (section = perfdata_section_at(reader, i)); i++)
+        records.empty_feature |= section->kind == PERFDATA_SECTION_FEATURE && !section->size;
     check_all(reader, outcome);
     outcome->delivered = records.delivered;
     outcome->in_order = records.in_order;
@@ -124,6 +127,7 @@ void read_all(perfdata_reader *reader, struct outcome *outcome)
     outcome->may_repeat = may_repeat;
     outcome->odd_misc = records.odd_misc;
     outcome->late_header = records.late_header;
+    outcome->empty_feature = records.empty_feature;
 }
 
 /* With $FUZZ_RULES set, name each rule on standard output the first time that it is broken. */

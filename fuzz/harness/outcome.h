@@ -22,6 +22,7 @@ struct outcome {
     bool may_repeat;              /* a record is older than one before it, whatever the event */
     bool odd_misc;                /* a record has a bit in `misc` that is not assigned */
     bool late_header;             /* an attr or feature record comes after another kind */
+    bool empty_feature;           /* which FEATURE-EMPTY notes only of some features */
     size_t finding_count;
     struct noted {
         const perfdata_rule *rule;

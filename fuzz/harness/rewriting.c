@@ -110,9 +110,9 @@ static bool may_hide_damage(const struct outcome *input)
 static bool found_hidden_damage(const perfdata_reader *salvager, const struct outcome *input)
 {
     return (pd_has_finding(&salvager->report, PD_DATA_REPEATED) && input->may_repeat) ||
-           (pd_has_finding(&salvager->report, PD_DATA_SIZE) &&
-            has_finding(input, "FEATURE-EMPTY")) ||
-           (salvager->container.events_are_copies && has_finding(input, "FEATURE-EVENTS"));
+           (pd_has_finding(&salvager->report, PD_DATA_SIZE) && input->empty_feature) ||
+           (salvager->container.events_are_copies &&
+            (has_finding(input, "FEATURE-EVENTS") || has_finding(input, "ATTR-ENTRY-SIZE")));
 }
 
 static void require_no_error(perfdata_reader *reader, const struct outcome *input)
