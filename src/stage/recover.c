@@ -31,17 +31,25 @@ static size_t zeros_at_end(const perfdata_record *record)
     return count;
 }
 
+/* Whether text that a pipe may hold starts so far ahead, and a record or the end comes after it.
+ * Long text is found piece by piece. */
+static bool text_leads_on(struct recover *recover, size_t ahead)
+{
+    struct pd_lookout *lookout = &recover->lookout;
+    struct pd_source *source = lookout->part.source;
+    bool big_endian = pd_stage_context(&recover->stage)->big_endian;
+    size_t text = lookout->part.is_pipe ? pd_stray_text_at(source, ahead, big_endian) : 0;
+    return text && (pd_look_at(lookout, ahead + text).look <= PD_LOOKS_FAULTY ||
+                    pd_stray_text_at(source, ahead + text, big_endian));
+}
+
 /* Damage follows the sound record at the position, and may have begun in it. Zeros have not if the
  * record ends as its like do; nor has text, if the record does not end in text. */
 static bool is_shown_whole(struct recover *recover, perfdata_record record)
 {
     struct pd_lookout *lookout = &recover->lookout;
     bool may_be_packed = pd_may_lie_in_a_frame(lookout, 0, &record);
-    size_t text = lookout->part.is_pipe
-                      ? pd_stray_text_at(lookout->part.source, record.size,
-                                         pd_stage_context(&recover->stage)->big_endian)
-                      : 0;
-    if (text && pd_look_at(lookout, record.size + text).look <= PD_LOOKS_FAULTY)
+    if (text_leads_on(recover, record.size))
         return !may_be_packed || pd_stage_report(&recover->stage)->verdict == PERFDATA_OK;
     if (may_be_packed)
         return false;
@@ -231,6 +239,8 @@ static enum pd_flow next(struct pd_stage *stage, struct pd_item *item)
         if (pd_can_trust(lookout, &here, &recover->next))
             continue;
         bool is_carrier = pd_is_carrier(here.record.type) && here.look <= PD_LOOKS_MISSIZED;
+        if (is_carrier && here.look == PD_LOOKS_SOUND && text_leads_on(recover, here.record.size))
+            continue;
         if (is_carrier && cut_carrier(recover, here.record, item))
             return PD_ITEM;
         /* What is left of a carrier can be decoded, and zstd will tell where that ends. */

@@ -343,6 +343,19 @@ class Repair(RewriteTest):
             saved = self.parse("repair", self.save(File(items, features=SIMPLEPERF)))
             self.assertEqual([record[2] for record in saved.records], stored(items))
 
+    @needs_zstd
+    def test_text_in_a_pipe_does_not_cut_the_compressed_record_before_it(self):
+        like_a_carrier = b"\x51\0\0\0\0\0\x20\0\x28\xb5\x2f\xfd"
+        samples = [RAW.sample(1, raw=[u32(12), like_a_carrier])]
+        source = self.save(Pipe([Packed(samples, Frame(), Raw()), b"A message.\n"], [RAW]))
+        self.assertEqual(self.parse("repair", source).tally().samples, 1)
+        self.assertNotIn("lost", self.report)
+
+    def test_long_text_in_a_pipe_does_not_cost_the_record_before_it(self):
+        sample = RAW.sample(1, raw=[u32(4), b"text"])
+        source = self.save(Pipe([sample, b"A message.\n" * 10000, RAW.sample(2)], [RAW]))
+        self.assertEqual(self.parse("repair", source).tally().samples, 2)
+
     def test_attrs_that_come_last_in_a_pipe_are_put_first(self):
         samples = EVENT.samples(1, 2, 3)
         source = self.save(bare_pipe(*samples, EVENT.header_record(), EVENT.comm()))
