@@ -14,6 +14,7 @@ struct later {
     struct pd_container *container;
     struct pd_run rest;
     struct pd_buffer record;
+    size_t events_agreed; /* the catalog may have more, while records wait for a checksum */
     bool drops_payload;
 };
 
@@ -57,7 +58,7 @@ static void renumber(void *user, const perfdata_field *field)
                   strcmp(field->name, "stream_id") == 0);
     const struct pd_id_slot *slot =
         is_id && field->value ? pd_id_find(&later->catalog.ids, field->value) : NULL;
-    if (!slot)
+    if (!slot || slot->event >= later->events_agreed)
         return;
     const perfdata_event *own = &later->catalog.events[slot->event]->public;
     const perfdata_event *first = &later->stage.reading->catalog->events[slot->event]->public;
@@ -100,6 +101,7 @@ static enum pd_flow next(struct pd_stage *stage, struct pd_item *item)
     while ((flow = pull(later, item)) == PD_ITEM) {
         if (!is_framed_alike(later) || (item->kind == PD_ITEM_EVENT && !agrees(later, item->event)))
             return refuse(later);
+        later->events_agreed += item->kind == PD_ITEM_EVENT;
         if (item->kind == PD_ITEM_RUN)
             later->rest = item->run;
         if (item->kind == PD_ITEM_RECORD)

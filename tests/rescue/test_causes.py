@@ -11,7 +11,8 @@ from builder.events import Event, S
 from builder.features import NONE, F, event_desc
 from builder.fields import ORDERS, fixed, pack, string, u64
 from builder.records import Type, build_id
-from builder.streams import Packed
+from builder.streams import Cut, Packed
+from builder.zstd import Frame, Raw
 from rescue import CHAINS, FORMS, RescueTest, overwritten, place, recording, stored_samples
 from support import Parsed, needs_zstd, run
 
@@ -231,6 +232,19 @@ class Joined(RescueTest):
                              recording(later_container, 100, 201, later_event, order=order)]
                     self.assert_rescued(b"".join(part.build().content() for part in parts),
                                         "FILE-JOINED", stored_samples(recording(order=order)))
+
+    @needs_zstd
+    def test_an_id_is_not_renumbered_by_an_attr_that_follows_its_sample(self):
+        late = replace(CHAINS, config=1, ids=(21, 22))
+        sample = late.sample(11, callchain=u64(0))
+        for checksum in (False, True):
+            steps = Frame(checksum=checksum), Raw(), Cut(), late.header_record(), Raw(0, last=True)
+            later = Pipe([Packed([sample], *steps)], [CHAINS])
+            first = recording(Pipe, 10)
+            with self.subTest(checksum=checksum):
+                source = self.save(first.build().content() + later.build().content())
+                self.assertEqual(self.parse("repair", source).of_type(9),
+                                 stored_samples(first) + stored_samples(later))
 
     def test_captures_that_all_claim_the_same_bytes_are_given_up(self):
         def claiming(left):
