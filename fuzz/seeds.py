@@ -43,6 +43,8 @@ def seeds(target: str) -> Iterator[bytes]:
                 yield path.read_bytes() + FILE_BREAK + path.read_bytes() + knobs(plan=1)
         else:
             yield path.read_bytes()
+            if target == "repair" and path.parent.name == "valid":
+                yield 2 * path.read_bytes()  # mutation seldom joins two captures
             if target == "threads" and "ZSTD" in path.name:
                 yield path.read_bytes() + knobs(plan=255)
             if target == "read" and "WINDOW" in path.name:
