@@ -12,7 +12,6 @@ from .features import DIR_FORMAT, HOSTNAME, LAST_FEATURE, add_feature, dialect_o
 from .records import SAMPLE
 from .stream import Stream
 
-MAGICS = (b"PERFILE2", b"2ELIFREP")
 OLD_MAGICS = (b"PERFFILE", b"ELIFFREP")
 LINES_BEFORE_MAGIC = re.compile(rb"(?:[\t\r\x1b\x20-\x7e\x80-\xff]*\n)*?(?=PERFILE2|2ELIFREP)")
 TEXT = re.compile(rb"[\t\n\r\x20-\x7e]{16}")
@@ -218,11 +217,11 @@ def _read_first_file(capture: Capture, data: bytes) -> None:
     magic = data[start:start + 8]
     if magic in OLD_MAGICS:
         raise Fault("FILE-VERSION-1")
-    if not any(known.startswith(magic) for known in (*MAGICS, *OLD_MAGICS)):
+    if not any(known.startswith(magic) for known in (*damage.MAGICS, *OLD_MAGICS)):
         raise Fault(_what_else(data))
     if len(data) < start + 16:
         raise Fault("HEADER-CUT")
-    capture.order = "little" if magic == MAGICS[0] else "big"
+    capture.order = "little" if magic == damage.MAGICS[0] else "big"
     size = Cursor(data, capture.order, start + 8).number(8)
     if size == 16:
         capture.is_pipe = True

@@ -4,6 +4,7 @@ import re
 
 from .cursor import Cursor, Order
 
+MAGICS = (b"PERFILE2", b"2ELIFREP")
 CAPTURE = re.compile(rb"PERFILE2[\x10\x48\x68]\0{7}|2ELIFREP\0{7}[\x10\x48\x68]")
 ENCODED_MAGIC = re.compile(b"(?:\xff\xfe|\xfe\xff)?\0?" + "PERFILE2".encode("utf-16-le")[:-1]
                            + b"|\xef\xbb\xbfPERFILE2")

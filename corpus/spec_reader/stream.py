@@ -50,7 +50,7 @@ class Stream:
     def _text_at(self, at: int) -> int:
         """PIPE-TEXT: how many bytes to pass over."""
         found = TEXT.match(self._data, at) if self._capture.is_pipe else None
-        if not found or damage.CAPTURE.match(self._data, at):
+        if not found or found[0].startswith(damage.MAGICS):
             return 0
         run, following = found[0], self._data[found.end():found.end() + 1]
         if self._capture.order == "little" and following == b"\0" and (

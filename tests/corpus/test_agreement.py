@@ -26,7 +26,7 @@ def split(*pieces):
 
 
 class Corners(unittest.TestCase):
-    def assert_errors(self, capture, *rules):
+    def assert_errors(self, capture, *rules, verdict="invalid"):
         """Returns the library's answer."""
         path = scratch(self) / "perf.data"
         path.write_bytes(capture.build().content())
@@ -34,7 +34,7 @@ class Corners(unittest.TestCase):
                               capture_output=True, check=False)
         ours = json.loads(done.stdout)
         for answer in ours, spec_reader.read(path):
-            self.assertEqual(answer["verdict"], "invalid" if rules else "valid", answer["findings"])
+            self.assertEqual(answer["verdict"], verdict if rules else "valid", answer["findings"])
             self.assertLessEqual({*rules}, {finding["rule"] for finding in answer["findings"]})
         return ours
 
@@ -49,6 +49,12 @@ class Corners(unittest.TestCase):
     def test_pieces_must_hold_a_header(self):
         for size in range(8):
             self.assert_errors(split(WHOLE[:size]), "DIALECT-SPLIT")
+
+    def test_a_magic_at_a_pipes_end_is_not_text(self):
+        for magic in b"PERFILE2", b"2ELIFREP":
+            self.assert_errors(Pipe([*RUN, magic[:-1]]))
+            for rest in b"", b"\n":
+                self.assert_errors(Pipe([*RUN, magic + rest]), "RECORD-CUT", verdict="truncated")
 
     def test_clock_data_of_version_0_is_opaque_at_any_size(self):
         for size in (4, 8, 16, 24, 32):
